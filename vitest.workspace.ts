@@ -1,0 +1,8 @@
+import type { TestProjectConfiguration } from 'vitest/config'
+
+const project = (name: string) => ({
+  extends: true as const,
+  test: { name, include: [`packages/${name}/test/**/*.test.ts`] },
+})
+
+export default [project('core'), project('testkit')] satisfies TestProjectConfiguration[]
