@@ -1,1 +1,8 @@
-export {}
+export { FakeClock } from './fake-clock.js'
+export { freePort } from './ports.js'
+export { type ChildHandle, type ProcessOptions, serveCalls, startProcess } from './process.js'
+export { ProxiedConnection } from './proxied-connection.js'
+export { FaultProxy, startProxy } from './proxy.js'
+export { seededRandom, zipf } from './random.js'
+export { RedisServer, type RedisServerOptions, startRedis } from './redis.js'
+export { sleep, type UntilOptions, until } from './until.js'
