@@ -51,6 +51,9 @@ importers:
 
   packages/testkit:
     dependencies:
+      cluster-key-slot:
+        specifier: ^1.1.2
+        version: 1.1.2
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0

@@ -17,6 +17,8 @@ export class Daemon {
   readonly #killSignal: NodeJS.Signals
   readonly #exited: Promise<unknown>
   #log = ''
+  #paused = false
+  #killed = false
 
   private constructor(child: ChildProcess, killSignal: NodeJS.Signals) {
     this.#child = child
@@ -60,12 +62,19 @@ export class Daemon {
     return this.#log
   }
 
+  /** Neither ended nor paused. */
+  get responsive(): boolean {
+    return !this.#paused && !this.#killed && (this.#child.exitCode ?? this.#child.signalCode) === null
+  }
+
   signal(signal: NodeJS.Signals): void {
+    this.#paused = signal === 'SIGSTOP'
     this.#child.kill(signal)
   }
 
   /** Sends the signal at once and resolves when the program has gone. */
   async kill(signal = this.#killSignal): Promise<void> {
+    this.#killed = true
     this.signal(signal)
     this.signal('SIGCONT')
     await this.#exited

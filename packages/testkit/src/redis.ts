@@ -26,11 +26,12 @@ export type ClientOptions = Omit<RedisOptions, 'replyMapping'>
 /** A throwaway Redis or Valkey server on loopback. */
 export class RedisServer {
   readonly host = HOST
+  /** An own property, like `host`, so that a server can be copied or sent as an address. */
+  port = 0
   readonly #options: RedisServerOptions
   readonly #dir = new TempDir()
   readonly #clients = new Set<Redis>()
   readonly #args: string[] = []
-  #port = 0
   #tlsOptions: { ca: string } | undefined
   #daemon: Daemon | undefined
 
@@ -50,12 +51,8 @@ export class RedisServer {
     }
   }
 
-  get port(): number {
-    return this.#port
-  }
-
   get url(): string {
-    return `${this.#options.tls ? 'rediss' : 'redis'}://${HOST}:${this.#port}`
+    return `${this.#options.tls ? 'rediss' : 'redis'}://${HOST}:${this.port}`
   }
 
   /** Changes with each `restart()`. */
@@ -71,6 +68,11 @@ export class RedisServer {
   /** What a client needs to trust the server, with `tls`. */
   get tlsOptions(): { ca: string } | undefined {
     return this.#tlsOptions
+  }
+
+  /** Neither killed nor paused. */
+  get responsive(): boolean {
+    return this.#daemon?.responsive ?? false
   }
 
   /** The end of the server's log. */
@@ -123,7 +125,7 @@ export class RedisServer {
     await this.kill()
     // Replication leaves a snapshot behind even with persistence off.
     await rm(join(this.#dir.path, 'dump.rdb'), { force: true })
-    await this.#launch(this.#port)
+    await this.#launch(this.port)
   }
 
   /** SIGSTOP: connections stay open and nothing is answered. */
@@ -145,7 +147,7 @@ export class RedisServer {
 
   #connect(options: ClientOptions): Redis {
     const tls = options.path ? undefined : this.#tlsOptions
-    return new Redis({ host: HOST, port: this.#port, ...(tls && { tls }), ...options }).on('error', () => {})
+    return new Redis({ host: HOST, port: this.port, ...(tls && { tls }), ...options }).on('error', () => {})
   }
 
   async #configure(): Promise<void> {
@@ -175,7 +177,7 @@ export class RedisServer {
     this.#daemon = await Daemon.start((await redisProgram()).path, [...this.#args, ...listen, ...args], {
       ready: sentinel ? /\+monitor/ : /ready to accept connections/i,
     })
-    this.#port = port
+    this.port = port
   }
 }
 
