@@ -1,0 +1,39 @@
+import { HotkeepError, OptionError } from './errors.js'
+
+/** An object with no key outside `known`, so that a misspelt option is not silently ignored. */
+export function checkObject<Key extends string>(
+  value: unknown,
+  where: string,
+  known: readonly Key[],
+): Partial<Record<Key, unknown>> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new OptionError(where, `an object with any of ${known.join(', ')}`, value)
+  }
+  const unknown = Object.keys(value).find((key) => !known.includes(key as Key))
+  if (unknown !== undefined) {
+    throw new HotkeepError(
+      'INVALID_OPTION',
+      `${where} has no option ${JSON.stringify(unknown.slice(0, 60))}; it accepts ${known.join(', ')}`,
+    )
+  }
+  return value
+}
+
+export function checkInteger(value: unknown, where: string, min: number, max: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) return value
+  throw new OptionError(where, `a whole number from ${min} to ${max}`, value)
+}
+
+export function checkBoolean(value: unknown, where: string): boolean {
+  if (typeof value === 'boolean') return value
+  throw new OptionError(where, 'true or false', value)
+}
+
+export function checkChoice<Choice extends string>(
+  value: unknown,
+  where: string,
+  choices: readonly Choice[],
+): Choice {
+  if (choices.includes(value as Choice)) return value as Choice
+  throw new OptionError(where, `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`, value)
+}
