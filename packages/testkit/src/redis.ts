@@ -4,7 +4,8 @@ import { Redis, type RedisOptions } from 'ioredis'
 import { writeCertificate } from './certificate.js'
 import { Daemon } from './daemon.js'
 import { HOST, onFreePort } from './ports.js'
-import { redisProgram } from './redis-program.js'
+import { REDIS } from './programs/catalogue.js'
+import { obtain } from './programs/obtain.js'
 import { TempDir } from './watchdog.js'
 
 export interface RedisServerOptions {
@@ -152,7 +153,7 @@ export class RedisServer {
 
   async #configure(): Promise<void> {
     const { sentinel, tls } = this.#options
-    const { version } = await redisProgram()
+    const { version } = await obtain(REDIS)
     const args = this.#args
     if (sentinel) {
       const file = join(this.#dir.path, 'sentinel.conf')
@@ -174,7 +175,10 @@ export class RedisServer {
   async #launch(port: number): Promise<void> {
     const { args = [], sentinel, tls } = this.#options
     const listen = tls ? ['--port', '0', '--tls-port', `${port}`] : ['--port', `${port}`]
-    this.#daemon = await Daemon.start((await redisProgram()).path, [...this.#args, ...listen, ...args], {
+    const { path, env } = await obtain(REDIS)
+    this.#daemon = await Daemon.start(path, [...this.#args, ...listen, ...args], {
+      // The server refuses to start under a locale that the machine lacks.
+      env: { ...env, LC_ALL: 'C' },
       ready: sentinel ? /\+monitor/ : /ready to accept connections/i,
     })
     this.port = port

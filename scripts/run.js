@@ -1,0 +1,59 @@
+// The entry of every root script: `node scripts/run.js TASK [ARGS...]`. Each task does its own set-up.
+import { testServers } from './test-servers.js'
+import { build, install, loadTestkit, ROOT, run } from './workspace.js'
+
+/** @typedef {(args: string[]) => Promise<number>} Task */
+
+/**
+ * A program of the workspace. It obtains the servers that it starts, so one that is given a URL needs none.
+ * @param {string} entry
+ * @returns {Task}
+ */
+const program = (entry) => async (args) => {
+  await build()
+  return run(process.execPath, [`${ROOT}${entry}`, ...args])
+}
+
+/** @type {Record<string, Task>} */
+const tasks = {
+  async build(args) {
+    install()
+    return run('tsc', ['-b', ...args])
+  },
+
+  async check(args) {
+    await build()
+    return (await run('tsc', ['-p', 'scripts'])) || run('biome', ['check', '--error-on-warnings', ...args])
+  },
+
+  async test(args) {
+    await build()
+    // A download belongs here, outside any test's time limit.
+    const { obtain, MARIADB, POSTGRES, REDIS } = await loadTestkit()
+    await obtain(REDIS)
+    if (args.every((arg) => arg.startsWith('-'))) {
+      // Without a database only the tests that need it fail, so the others still run.
+      await Promise.all([MARIADB, POSTGRES].map((source) => obtain(source).catch(report)))
+    }
+    return run('vitest', ['run', ...args])
+  },
+
+  'test:servers': testServers,
+  demo: program('examples/demo/dist/main.js'),
+  bench: program('packages/bench/dist/main.js'),
+  chaos: program('packages/chaos/dist/main.js'),
+}
+
+/** @param {unknown} error */
+function report(error) {
+  console.error(error instanceof Error ? error.message : error)
+  return 1
+}
+
+const [name = '', ...args] = process.argv.slice(2)
+// npm drops the `--` before a script's arguments, and pnpm passes it on.
+if (args[0] === '--') args.shift()
+const task = tasks[name]
+process.exitCode = task
+  ? await task(args).catch(report)
+  : report(`Usage: node scripts/run.js ${Object.keys(tasks).join('|')} [ARGS...]`)

@@ -1,0 +1,71 @@
+// Runs in a fresh clone, so it imports nothing but Node's own modules.
+import { spawn, spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { constants } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url))
+
+const STAMP = join(ROOT, 'node_modules/.hotkeep-installed')
+const PATH = [join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter)
+
+/**
+ * Runs a command in the workspace's root, on this terminal, and resolves to its exit code.
+ * @param {string} command
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ * @returns {Promise<number>}
+ */
+export async function run(command, args, env) {
+  const child = spawn(command, args, { cwd: ROOT, stdio: 'inherit', env: { ...process.env, PATH, ...env } })
+  // Ctrl-C reaches the child from the terminal. A SIGTERM is sent to this process alone.
+  const forward = () => child.kill('SIGTERM')
+  process.once('SIGTERM', forward)
+  const [code, signal] = await once(child, 'exit')
+  process.off('SIGTERM', forward)
+  return code ?? 128 + constants.signals[/** @type {NodeJS.Signals} */ (signal)]
+}
+
+/** A digest of everything that decides what gets installed. */
+function dependencyDigest() {
+  const folders = ['packages', 'examples']
+    .filter((parent) => existsSync(join(ROOT, parent)))
+    .flatMap((parent) => readdirSync(join(ROOT, parent)).map((name) => join(parent, name)))
+  const manifests = ['.', ...folders].map((folder) => join(folder, 'package.json'))
+  const hash = createHash('sha256')
+  for (const file of ['pnpm-lock.yaml', 'pnpm-workspace.yaml', ...manifests]) {
+    if (existsSync(join(ROOT, file))) hash.update(readFileSync(join(ROOT, file)))
+  }
+  return hash.digest('hex')
+}
+
+/** Installs the locked dependencies with the pinned pnpm, unless they are up to date. */
+export function install() {
+  const digest = dependencyDigest()
+  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return
+  const { packageManager } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
+  console.error(`Installing dependencies with ${packageManager}`)
+  // pnpm would stop to ask before it replaces a node_modules that `npm install` has made.
+  const flags = ['--frozen-lockfile', '--prod=false', '--config.confirm-modules-purge=false']
+  const { status, error, stdout, stderr } = spawnSync('npx', ['--yes', packageManager, 'install', ...flags], {
+    cwd: ROOT,
+    encoding: 'utf8',
+    maxBuffer: 64 << 20,
+  })
+  if (status !== 0) throw new Error(`Could not install the dependencies:\n${error ?? stdout + stderr}`)
+  writeFileSync(STAMP, digest)
+}
+
+/** Installs and compiles whatever is out of date. */
+export async function build() {
+  install()
+  if ((await run('tsc', ['-b'])) !== 0) throw new Error('The build failed.')
+}
+
+/** The testkit, which exists only after `build()`. */
+export function loadTestkit() {
+  return import('../packages/testkit/dist/index.js')
+}
