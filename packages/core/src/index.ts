@@ -1,1 +1,9 @@
-export {}
+export type { Duration } from './base/duration.js'
+export { HotkeepError, OptionError } from './base/errors.js'
+export type { HotCacheEvents, HotSource, InvalidationMode } from './base/events.js'
+export { createHotCache, type HotCache } from './cache.js'
+export type { LinkStatus } from './coherence/node-link.js'
+export type { Mode } from './hotness/policy.js'
+export type { Explanation, KeyReport, Stats } from './insight.js'
+export type { HotCacheOptions } from './options.js'
+export type { Rule } from './protocol/rules.js'

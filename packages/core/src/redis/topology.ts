@@ -80,7 +80,13 @@ export class Topology {
     if (this.isCluster && this.caller.status === 'ready') (this.caller as Cluster).refreshSlotsCache()
   }
 
-  /** Brings the nodes up to date. ioredis can swap a socket with no event, so heartbeats call this too. */
+  /** Whether the caller's client is still on the node. ioredis can swap its socket with no event. */
+  isCurrent(node: RedisNode): boolean {
+    if (!this.isCluster) this.check()
+    return !node.gone
+  }
+
+  /** Brings the nodes up to date. */
   readonly check = (): void => {
     const live = this.caller.status === 'ready' && !this.#closed
     const changed = this.isCluster ? this.#followCluster(live) : this.#followConnection(live)

@@ -1,0 +1,126 @@
+import { randomBytes, randomInt } from 'node:crypto'
+import type { Redis } from 'ioredis'
+import { type Clock, systemClock } from './base/clock.js'
+import { OptionError } from './base/errors.js'
+import { Events, type HotCacheEvents, type Listener } from './base/events.js'
+import { wrapClient } from './client/drop-in.js'
+import { Session } from './client/session.js'
+import { Coherence } from './coherence/coherence.js'
+import { Hotness } from './hotness/hotness.js'
+import { Policy } from './hotness/policy.js'
+import { type Explanation, Insight, type KeyReport, type Stats } from './insight.js'
+import { LocalTier } from './local/tier.js'
+import { type HotCacheOptions, parseOptions } from './options.js'
+import { keyId } from './protocol/keys.js'
+import { type Client, Topology } from './redis/topology.js'
+
+/** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
+const SPARE_COUNTERS = 10_000
+
+/** Wraps an ioredis client: a `Redis`, plain or with Sentinel, or a `Cluster`. */
+export function createHotCache<C extends Client>(client: C, options: HotCacheOptions = {}): HotCache<C> {
+  return new HotCache(client, options, systemClock)
+}
+
+export class HotCache<C extends Client = Redis> {
+  /** Use it wherever you used the client that you passed in. */
+  readonly client: C
+  readonly #events = new Events()
+  readonly #topology: Topology
+  readonly #hotness: Hotness
+  readonly #coherence: Coherence
+  readonly #insight: Insight
+  #closing: Promise<void> | undefined
+
+  /** Use `createHotCache`. */
+  constructor(client: C, options: HotCacheOptions, clock: Clock) {
+    if (typeof client?.sendCommand !== 'function' || !('scriptsSet' in client)) {
+      throw new OptionError('the client', 'a Redis or a Cluster of ioredis 5 or 6', client)
+    }
+    const settings = parseOptions(options)
+    const base = { ...settings, clock, events: this.#events, instance: randomBytes(8).toString('hex') }
+    const topology = new Topology(client)
+    const policy = new Policy(settings.rules, settings.mode)
+    const capacity = settings.limits.maxEntries + SPARE_COUNTERS
+    const hotness = new Hotness({ ...base, policy, capacity, seed: randomInt(2 ** 32) })
+    const tier = new LocalTier({ ...base, hotness })
+    const coherence = new Coherence({ ...base, topology, hotness, tier })
+    const session = new Session(topology)
+    const parts = { ...base, topology, policy, hotness, tier, coherence, session }
+
+    this.#topology = topology
+    this.#hotness = hotness
+    this.#coherence = coherence
+    this.#insight = new Insight(parts)
+    this.client = wrapClient(client, parts)
+    coherence.links.start(() => session.isOpen)
+  }
+
+  /** Counts one access to any string, such as a user or an address. Returns whether it is hot. */
+  record(key: string | Buffer): boolean {
+    return this.#hotness.read(idOf(key))?.hot ?? false
+  }
+
+  /** Counts nothing. */
+  isHot(key: string | Buffer): boolean {
+    return this.#insight.isHot(idOf(key))
+  }
+
+  /** Hottest first. */
+  hotKeys(): KeyReport[] {
+    return this.#insight.hotKeys()
+  }
+
+  /** A key's rule and rate, whether it is held, and why. */
+  explain(key: string | Buffer): Explanation {
+    return this.#insight.explain(idOf(key))
+  }
+
+  /** Counts since the cache was created, and the state of its links. */
+  stats(): Stats {
+    return this.#insight.stats()
+  }
+
+  /** Resolves when every read that starts later will be at least as new as Redis is now. For locks taken elsewhere. */
+  async sync(): Promise<void> {
+    await this.#coherence.fence.raise()
+  }
+
+  /** Resolves when local serving has begun. Rejects with the cause if it cannot, within 10 s. Reads work without it. */
+  ready(): Promise<void> {
+    return this.#coherence.links.ready()
+  }
+
+  /** Closes the SDK's own connections and timers. Your client stays open, and `client` passes everything to it. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close()
+    return this.#closing
+  }
+
+  on<Name extends keyof HotCacheEvents>(name: Name, listener: Listener<Name>): this {
+    this.#events.on(name, listener)
+    return this
+  }
+
+  once<Name extends keyof HotCacheEvents>(name: Name, listener: Listener<Name>): this {
+    this.#events.once(name, listener)
+    return this
+  }
+
+  off<Name extends keyof HotCacheEvents>(name: Name, listener: Listener<Name>): this {
+    this.#events.off(name, listener)
+    return this
+  }
+
+  async #close(): Promise<void> {
+    this.#hotness.close()
+    const closing = this.#coherence.close()
+    this.#topology.close()
+    await closing
+  }
+}
+
+function idOf(key: unknown): string {
+  if (typeof key === 'string' || Buffer.isBuffer(key)) return keyId(key)
+  throw new OptionError('key', 'a string or a Buffer', key)
+}

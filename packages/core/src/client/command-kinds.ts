@@ -1,0 +1,82 @@
+import { exists, getKeyIndexes, hasFlag, list } from '@ioredis/commands'
+import type { Argument } from '../coherence/tracked-read.js'
+import { MAX_KEY_BYTES } from '../protocol/keys.js'
+import { HELD_READS } from './held-reads.js'
+
+/** What a command means for the copies. */
+export interface CommandKind {
+  /** In lower case. */
+  readonly name: string
+  /** A flush may change any key, and an unknown command any key among its arguments. */
+  readonly effect: 'none' | 'read' | 'write' | 'flush' | 'unknown'
+  readonly isHeld: boolean
+  /** Which argument gives the number of keys, if one does. */
+  readonly countAt: number | undefined
+  /** Set if these arguments can ask for exclusivity. It tells, from the raw reply, whether that may have been granted. */
+  readonly grantOf: (args: readonly Argument[]) => ((reply: unknown) => boolean) | undefined
+}
+
+const SCRIPTS = ['eval', 'evalsha', 'fcall']
+const FLUSHES = ['flushall', 'flushdb', 'swapdb', 'trimslots', 'debug']
+/** Not flagged as writes. After a WATCH, its keys must not be read from copies that were made before it. */
+const OTHER_WRITES = [...SCRIPTS, 'xgroup', 'himport', 'watch']
+
+const always = () => true
+const unlessNull = (reply: unknown) => reply !== null
+const ifOne = (reply: unknown) => reply === 1 || reply === '1'
+
+/** How locks are taken: who gets one of these replies may be the only one to get it. */
+const GRANTS: [names: string[], granted: (reply: unknown) => boolean][] = [
+  [[...SCRIPTS, 'getset'], always],
+  [['exec', 'blpop', 'brpop', 'blmove', 'brpoplpush'], unlessNull],
+  [['setnx', 'hsetnx', 'msetnx', 'renamenx', 'incr', 'incrby', 'hincrby'], ifOne],
+]
+
+function grantOfSet(args: readonly Argument[]): ((reply: unknown) => boolean) | undefined {
+  let granted: ((reply: unknown) => boolean) | undefined
+  for (let at = 2; at < args.length; at++) {
+    const option = String(args[at])
+    // With GET, the reply is the old value, and null where NX succeeded.
+    if (/^get$/i.test(option)) return always
+    if (/^(nx|xx|if\w+)$/i.test(option)) granted = unlessNull
+  }
+  return granted
+}
+
+function describe(name: string): CommandKind {
+  const granted = GRANTS.find(([names]) => names.includes(name))?.[1]
+  const grantOf = name === 'set' ? grantOfSet : () => granted
+  return { name, effect: effectOf(name), isHeld: HELD_READS.has(name), countAt: countAtOf(name), grantOf }
+}
+
+function countAtOf(name: string): number | undefined {
+  if (/^(eval|fcall|b[lz]mpop|z(diff|inter|union)store)/.test(name)) return 1
+  return /^([lz]mpop|msetex|z(diff|inter|union)|s(diff|inter|union)card)/.test(name) ? 0 : undefined
+}
+
+function effectOf(name: string): CommandKind['effect'] {
+  if (FLUSHES.includes(name)) return 'flush'
+  if (!exists(name)) return 'unknown'
+  if (hasFlag(name, 'write') || OTHER_WRITES.includes(name)) return 'write'
+  return hasFlag(name, 'readonly') ? 'read' : 'none'
+}
+
+const KINDS = new Map(list.map((name) => [name, describe(name)]))
+const UNKNOWN = describe('')
+
+export function kindOf(name: string): CommandKind {
+  return KINDS.get(name) ?? KINDS.get(String(name).toLowerCase()) ?? UNKNOWN
+}
+
+/** The physical keys that a command names or, if it is unknown, may name. */
+export function keysOf(kind: CommandKind, args: readonly Argument[]): Argument[] {
+  if (kind === UNKNOWN) return args.filter((arg) => arg.length <= 2 * MAX_KEY_BYTES)
+  // A count of keys beyond the arguments is for Redis to refuse, not for us to iterate up to.
+  if (kind.countAt !== undefined && Number(args[kind.countAt]) > args.length) return []
+  const keys: Argument[] = []
+  for (const index of getKeyIndexes(kind.name, args as Argument[])) {
+    const key = args[index]
+    if (key !== undefined) keys.push(key)
+  }
+  return keys
+}

@@ -1,0 +1,43 @@
+import type { Client } from '../redis/topology.js'
+import { type AutoPipeline, watchAutoPipelines } from './auto-pipelines.js'
+import { hitMethods, type Method } from './hits.js'
+import { type Command, Tracker, type TrackerParts } from './tracker.js'
+
+/** The parts of an ioredis client that are reached by name. */
+type Internals = Record<string, Method> & { _autoPipelines: Map<string, AutoPipeline>; scriptsSet: object }
+
+/**
+ * A client that is the caller's own in every way but one: hot reads come from copies.
+ *
+ * ioredis's methods run with the wrapper as `this`, so that every command, however it is issued, comes
+ * to the wrapper's `sendCommand`. All state stays on the caller's client: reads and assignments that the
+ * wrapper does not know fall through to it. The proxy for that is the last prototype, out of a hit's way.
+ */
+export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C {
+  const target = client as unknown as Internals
+  const tracker = new Tracker(parts)
+  const direct = (method: string, args: unknown[]) => (target[method] as Method).apply(client, args)
+  const forward = (method: string, args: unknown[]) => (target[method] as Method).apply(wrapper, args)
+
+  const hits = Object.entries(hitMethods({ ...parts, tracker, forward }))
+  const overrides = {
+    ...Object.fromEntries(hits.filter(([name]) => name in client && !Object.hasOwn(target.scriptsSet, name))),
+    sendCommand(command: Command, stream?: unknown, node?: unknown) {
+      tracker.track(command, stream === undefined)
+      return direct('sendCommand', [command, stream, node])
+    },
+    // The connection's own handlers and handshake must belong to the caller's client.
+    connect: (...args: unknown[]) => direct('connect', args),
+    disconnect(...args: unknown[]) {
+      parts.session.closing()
+      return direct('disconnect', args)
+    },
+    _autoPipelines: watchAutoPipelines(target._autoPipelines, tracker),
+  }
+  const fallThrough = new Proxy(client, {
+    get: (_, name) => Reflect.get(client, name),
+    set: (_, name, value) => Reflect.set(client, name, value),
+  })
+  const wrapper: C = Object.create(Object.setPrototypeOf(overrides, fallThrough))
+  return wrapper
+}

@@ -1,0 +1,121 @@
+import type { Held } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import { keyId, MAX_KEY_BYTES } from '../protocol/keys.js'
+import type { Topology } from '../redis/topology.js'
+import { formOf, HELD_READS, signatureOf } from './held-reads.js'
+import type { HeldReply } from './replies.js'
+import type { Session } from './session.js'
+import type { Tracker } from './tracker.js'
+
+export type Method = (...args: unknown[]) => unknown
+
+export interface HitParts {
+  topology: Topology
+  session: Session
+  tier: LocalTier
+  tracker: Tracker
+  /** Runs the client's own method, and so sends the command to Redis. */
+  forward(method: string, args: unknown[]): unknown
+}
+
+/** The methods that try a copy before Redis. Whatever they do not recognise goes to ioredis untouched. */
+export function hitMethods({ topology, session, tier, tracker, forward }: HitParts): Record<string, Method> {
+  /** The key is `args[from]`. */
+  function tryCopy(form: string, given: unknown[], from: number): unknown {
+    if (!session.isOpen) return undefined
+    const args = given.some(Array.isArray) ? given.flat() : given
+    const last = args[args.length - 1]
+    const id = idOf(args[from])
+    const signature = signatureOf(form, args, from + 1, args.length - Number(typeof last === 'function'))
+    const held = id === undefined || signature === undefined ? undefined : tier.reply(id, signature)
+    if (held === undefined) return undefined
+    const reply = held.value as HeldReply
+    return typeof last === 'function'
+      ? answer(take(held), last)
+      : (reply.shared ?? answer(take(held), undefined))
+  }
+
+  /** Each key is answered by its copy if it has one, and Redis is asked for the rest. */
+  function mget(method: string, form: string, given: unknown[]): unknown {
+    if (!session.isOpen || tier.size === 0) return forward(method, given)
+    const keys = given.some(Array.isArray) ? given.flat() : given.slice()
+    const callback = typeof given[given.length - 1] === 'function' ? keys.pop() : undefined
+    const ids = keys.map(idOf)
+    if (!areAnswerable(ids)) return forward(method, given)
+
+    const values = ids.map((id) => {
+      const held = tier.reply(id, form)
+      return held && take(held)
+    })
+    if (!values.includes(undefined)) return answer(values, callback)
+    const missing = keys.filter((_, at) => values[at] === undefined)
+    if (missing.length === keys.length) return forward(method, given)
+
+    // Merged within the command, not after it, so that its reply keeps its place in the order.
+    tracker.onNext = (command) => {
+      tracker.onNext = undefined
+      const { transformReply } = command
+      command.transformReply = (reply) => {
+        const fetched = (transformReply.call(command, reply) as unknown[]).values()
+        return values.map((value) => (value === undefined ? fetched.next().value : value))
+      }
+    }
+    try {
+      return forward(method, callback ? [missing, callback] : [missing])
+    } finally {
+      tracker.onNext = undefined
+    }
+  }
+
+  /** An MGET of no keys, or across slots, must fail as it does on the plain client. */
+  function areAnswerable(ids: (string | undefined)[]): ids is string[] {
+    if (ids.length === 0 || ids.includes(undefined)) return false
+    const slot = topology.slotOf(ids[0] as string)
+    return !topology.isCluster || ids.every((id) => topology.slotOf(id as string) === slot)
+  }
+
+  const methods: Record<string, Method> = {}
+  for (const buffers of [false, true]) {
+    for (const name of HELD_READS) {
+      const form = formOf(name, buffers)
+      methods[form] = (...args) => tryCopy(form, args, 0) ?? forward(form, args)
+    }
+    const [mgetForm, getForm, callForm] = [
+      formOf('mget', buffers),
+      formOf('get', buffers),
+      formOf('call', buffers),
+    ]
+    methods[mgetForm] = (...args) => mget(mgetForm, getForm, args)
+    methods[callForm] = (...args) => {
+      const [name] = args
+      const isHeld = typeof name === 'string' && HELD_READS.has(name.toLowerCase())
+      return (isHeld ? tryCopy(formOf(name, buffers), args, 1) : undefined) ?? forward(callForm, args)
+    }
+  }
+
+  const anyGet = methods.get as Method
+  methods.get = (...args) => {
+    const key = args[0]
+    if (args.length !== 1 || typeof key !== 'string' || !session.isOpen) return anyGet(...args)
+    const held = tier.text(key)
+    return held === undefined ? forward('get', [key]) : (held.value as HeldReply).shared
+  }
+  return methods
+}
+
+/** A string that is not its own id, having a lone surrogate, finds no copy and goes to Redis. */
+function idOf(key: unknown): string | undefined {
+  if (typeof key === 'string') return key
+  if (typeof key === 'number') return String(key)
+  return Buffer.isBuffer(key) && key.length <= MAX_KEY_BYTES ? keyId(key) : undefined
+}
+
+function take(held: Held): unknown {
+  const { copy, value } = held.value as HeldReply
+  return copy(value as never)
+}
+
+function answer(value: unknown, callback: unknown): Promise<unknown> {
+  if (typeof callback === 'function') queueMicrotask(() => callback(null, value))
+  return Promise.resolve(value)
+}

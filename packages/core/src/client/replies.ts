@@ -1,0 +1,64 @@
+import type { Content } from '../local/copy.js'
+
+/** A pointer, and the header of the string or object that it leads to. */
+const ITEM_BYTES = 32
+
+/** A reply that is held. Each caller gets a value that no other can see or change. */
+export interface HeldReply {
+  /** Set for a string, a number or null, which all callers can share. */
+  readonly shared: Promise<unknown> | undefined
+  readonly value: unknown
+  readonly copy: (value: never) => unknown
+}
+
+export function holdReply(reply: unknown): Content {
+  // A reply's Buffers are views of the socket's, and would keep all of that alive.
+  const value = mapLeaves(reply, (bytes) => Buffer.from(new Uint8Array(bytes).buffer))
+  const shared = isShareable(value) ? Promise.resolve(value) : undefined
+  const held: HeldReply = { shared, value, copy: copierOf(value) }
+  return { value: held, bytes: memoryOf(value) }
+}
+
+/** The bytes of data in a reply as Redis sent it. */
+export function payloadOf(reply: unknown): number {
+  if (isShareable(reply)) return typeof reply === 'string' ? reply.length : 0
+  if (reply instanceof Uint8Array) return reply.length
+  let bytes = 0
+  for (const item of itemsOf(reply)) bytes += payloadOf(item)
+  return bytes
+}
+
+function copierOf(value: unknown): HeldReply['copy'] {
+  if (isShareable(value)) return (same) => same
+  if (Buffer.isBuffer(value) || !itemsOf(value).every(isShareable)) {
+    return (nested) => mapLeaves(nested, (bytes) => Buffer.from(bytes))
+  }
+  return Array.isArray(value) ? (items: unknown[]) => items.slice() : (fields: object) => ({ ...fields })
+}
+
+function mapLeaves(value: unknown, copyBytes: (bytes: Buffer) => Buffer): unknown {
+  if (isShareable(value)) return value
+  if (Buffer.isBuffer(value)) return copyBytes(value)
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, copyBytes))
+  // Unlike assignment, this keeps a field named __proto__.
+  return Object.fromEntries(
+    Object.entries(value as object).map(([name, item]) => [name, mapLeaves(item, copyBytes)]),
+  )
+}
+
+function memoryOf(value: unknown): number {
+  // V8 takes two bytes a character unless all of them fit in one.
+  if (typeof value === 'string') return value.length * (/[^\0-\xff]/.test(value) ? 2 : 1)
+  if (isShareable(value)) return 0
+  if (Buffer.isBuffer(value)) return value.length + 6 * ITEM_BYTES
+  const parts = Array.isArray(value) ? value : Object.entries(value as object).flat()
+  return parts.reduce<number>((bytes, part) => bytes + ITEM_BYTES + memoryOf(part), 0)
+}
+
+function isShareable(value: unknown): boolean {
+  return typeof value !== 'object' || value === null
+}
+
+function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : Object.values(value as object)
+}

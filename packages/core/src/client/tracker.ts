@@ -1,0 +1,179 @@
+import type { Clock } from '../base/clock.js'
+import type { Coherence } from '../coherence/coherence.js'
+import type { Argument } from '../coherence/tracked-read.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { Policy } from '../hotness/policy.js'
+import type { LocalTier } from '../local/tier.js'
+import type { Topology } from '../redis/topology.js'
+import { type CommandKind, keysOf, kindOf } from './command-kinds.js'
+import { Misses } from './misses.js'
+import { ReplyOrder } from './reply-order.js'
+import type { Session } from './session.js'
+
+const TRACKED = Symbol('tracked')
+
+/** The parts of an ioredis Command that are used here; the same in versions 5 and 6. */
+export interface Command {
+  name: string
+  /** Flattened, with keys prefixed, as they will be sent. */
+  args: Argument[]
+  replyEncoding?: string | null
+  promise: Promise<unknown>
+  /** Takes the raw reply. */
+  resolve(reply: unknown): unknown
+  reject(error: Error): void
+  transformReply(reply: unknown): unknown
+  /** A Cluster pipeline that is retried gives its commands new promises, and they must be tracked again. */
+  [TRACKED]?: Promise<unknown>
+}
+
+export interface TrackerParts {
+  topology: Topology
+  session: Session
+  policy: Policy
+  hotness: Hotness
+  tier: LocalTier
+  coherence: Coherence
+  clock: Clock
+}
+
+type OnReply = (succeeded: boolean, reply: unknown) => void
+
+/** The keys that a write may change. Undefined stands for every key. */
+type Written = (string | undefined)[]
+
+/** Sees each command that goes to Redis through `cache.client`: counts it, guards its writes, fences its reply. */
+export class Tracker {
+  /** Called with the next command that is tracked. */
+  onNext: ((command: Command) => void) | undefined
+  readonly #parts: TrackerParts
+  readonly #misses: Misses
+  readonly #order = new ReplyOrder()
+  /** Writes that an open MULTI has queued. They are pending until its EXEC is answered. */
+  #queued: Written = []
+  #queuedIsFenced = false
+
+  constructor(parts: TrackerParts) {
+    this.#parts = parts
+    this.#misses = new Misses({ ...parts, filler: parts.coherence.filler })
+  }
+
+  /** `alone` is false for a command in a pipeline of the caller's, which no copy could have answered. */
+  track(command: Command, alone: boolean): void {
+    if (command[TRACKED] === command.promise) return
+    command[TRACKED] = command.promise
+    this.onNext?.(command)
+
+    const { session, coherence } = this.#parts
+    const kind = kindOf(command.name)
+    const ids = kind.effect === 'none' ? [] : this.#idsOf(kind, command.args)
+    const granted = this.#grantOf(kind, command.args, ids)
+    let onReply: OnReply | undefined
+    if (kind.effect === 'read') onReply = this.#read(command, kind, ids, alone)
+    else if (kind.effect !== 'none') onReply = this.#write(kind, ids)
+    else onReply = this.#control(kind, command.args)
+    if (kind.name === 'watch') session.note(kind.name, command.args)
+    if (granted) session.askedForLock()
+
+    const { resolve, reject } = command
+    const settle = (succeeded: boolean, reply: unknown) => {
+      // A command that timed out is settled again when its reply does come.
+      const first = onReply
+      onReply = undefined
+      first?.(succeeded, reply)
+    }
+    command.resolve = (reply) => {
+      settle(true, reply)
+      this.#order.pass(resolve, reply, granted?.(reply) ? coherence.fence.raise() : undefined)
+      return command.promise
+    }
+    command.reject = (error) => {
+      settle(false, undefined)
+      this.#order.pass(reject, error, undefined)
+    }
+  }
+
+  #idsOf(kind: CommandKind, args: Argument[]): string[] {
+    const ids: string[] = []
+    for (const key of keysOf(kind, args)) {
+      const id = this.#parts.topology.idOf(key)
+      if (id !== undefined) ids.push(id)
+    }
+    return ids
+  }
+
+  #grantOf(kind: CommandKind, args: Argument[], ids: string[]): ((reply: unknown) => boolean) | undefined {
+    const { session, policy } = this.#parts
+    if (kind.name === 'exec') return this.#queuedIsFenced ? kind.grantOf(args) : undefined
+    const isFenced = () => ids.length === 0 || ids.some((id) => policy.fences(id))
+    if (session.inTransaction) {
+      // Within a transaction, any write can amount to a conditional one.
+      this.#queuedIsFenced ||= kind.effect !== 'read' && kind.effect !== 'none' && isFenced()
+      return undefined
+    }
+    const granted = kind.grantOf(args)
+    return granted && isFenced() ? granted : undefined
+  }
+
+  #read(command: Command, kind: CommandKind, ids: string[], alone: boolean): OnReply | undefined {
+    const { session, topology, hotness } = this.#parts
+    if (ids.length === 0 || session.db !== topology.db) return undefined
+    const counters = ids.map((id) => hotness.read(id))
+    if (session.inTransaction) return undefined
+    const buffers = !command.replyEncoding
+    return (succeeded, reply) => {
+      if (!succeeded) return
+      if (kind.name === 'mget' && Array.isArray(reply) && reply.length === ids.length) {
+        const miss = alone ? { name: 'get', buffers, args: [] } : undefined
+        for (const [at, id] of ids.entries()) this.#misses.answered(id, counters[at], reply[at], miss)
+        return
+      }
+      const isHeld = alone && kind.isHeld && (kind.name !== 'exists' || command.args.length === 1)
+      const miss = isHeld ? { name: command.name, buffers, args: command.args.slice(1) } : undefined
+      this.#misses.answered(ids[0] as string, counters[0], reply, miss)
+    }
+  }
+
+  #write(kind: CommandKind, ids: string[]): OnReply | undefined {
+    const { session, topology, hotness, tier } = this.#parts
+    const written: Written = kind.effect === 'flush' ? [undefined] : ids
+    for (const name of written) tier.beginWrite(name)
+    if (kind.effect === 'write' && kind.name !== 'watch' && session.db === topology.db) {
+      for (const id of ids) hotness.write(id)
+    }
+    if (!session.inTransaction) return this.#ending(written, kind.name !== 'watch')
+    for (const name of written) this.#queued.push(name)
+    return undefined
+  }
+
+  #control(kind: CommandKind, args: Argument[]): OnReply | undefined {
+    const { session } = this.#parts
+    const onReply = session.note(kind.name, args)
+    if (kind.name === 'exec' || kind.name === 'discard') return this.#endTransaction()
+    if (kind.name !== 'multi') return onReply
+    return (succeeded) => {
+      onReply?.(succeeded)
+      // With no transaction after all, what followed runs by itself and no EXEC need come.
+      if (!succeeded && !session.inTransaction) this.#endTransaction()(false, undefined)
+    }
+  }
+
+  #endTransaction(): OnReply {
+    const written = this.#queued
+    this.#queued = []
+    this.#queuedIsFenced = false
+    return this.#ending(written, true)
+  }
+
+  /** A write that failed may have been applied, so it is broadcast too. */
+  #ending(written: Written, changes: boolean): OnReply {
+    const { session, tier, coherence } = this.#parts
+    const { db } = session
+    return () => {
+      for (const name of written) {
+        tier.endWrite(name)
+        if (changes && coherence.announcesWrites) coherence.broadcasts.announce(db, name)
+      }
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
+import { encodeInvalidation, invalidationChannel } from '../protocol/invalidation.js'
+import { isTooLong } from '../protocol/keys.js'
+import type { Topology } from '../redis/topology.js'
+import { inMessages } from './broadcasts.js'
+import type { Link } from './link.js'
+import type { Links } from './links.js'
+
+export interface ConfirmationParts {
+  instance: string
+  links: Links
+  topology: Topology
+  clock: Clock
+  maxStaleMs: number
+}
+
+/**
+ * Waits until no instance can serve an old copy. By P3, `maxStale` after a write is always enough;
+ * acknowledgements only shorten the wait. So whatever fails or is unknown here costs time, not safety.
+ */
+export class Confirmations {
+  readonly #parts: ConfirmationParts
+  readonly #open = new Map<number, (instance: string) => void>()
+  #requests = 0
+
+  constructor(parts: ConfirmationParts) {
+    this.#parts = parts
+  }
+
+  /** Call it after Redis has applied the write. It never rejects. */
+  async confirm(names: readonly string[]): Promise<void> {
+    const { links, topology } = this.#parts
+    const byLink = new Map<Link | undefined, Buffer[]>()
+    for (const name of names) {
+      // The room for an entry's prefix is generous; no longer key can have a copy.
+      if (isTooLong(name.slice(128))) continue
+      const link = links.of(name)
+      const keys = byLink.get(link) ?? []
+      byLink.set(link, keys)
+      keys.push(topology.physical(name))
+    }
+    await Promise.all(
+      [...byLink].flatMap(([link, keys]) => inMessages(keys).map((run) => this.#ask(link, run))),
+    )
+  }
+
+  receive(message: Buffer): void {
+    const [request, instance = ''] = message.toString('latin1', 0, 128).split(' ')
+    this.#open.get(Number(request))?.(instance)
+  }
+
+  #ask(link: Link | undefined, keys: Buffer[]): Promise<void> {
+    const { instance, links, topology, clock, maxStaleMs } = this.#parts
+    const request = ++this.#requests
+    const startedAt = performance.now()
+    const acknowledged = new Set<string>()
+    /** Instances that have not answered, with their `maxStale`. */
+    const awaited = new Map<string, number>()
+    let subscribers = Number.POSITIVE_INFINITY
+    let longestMs = maxStaleMs
+    let unlistedMs = maxStaleMs
+
+    return new Promise((resolve) => {
+      let timer: NodeJS.Timeout | undefined
+      const review = () => {
+        clearTimeout(timer)
+        let neededMs = acknowledged.size < subscribers ? longestMs : unlistedMs
+        for (const theirs of awaited.values()) neededMs = Math.max(neededMs, theirs)
+        const leftMs = neededMs > 0 ? startedAt + neededMs + CLOCK_LAG_MS - performance.now() : 0
+        if (leftMs > 0) timer = setTimeout(review, leftMs)
+        else {
+          this.#open.delete(request)
+          resolve()
+        }
+      }
+      this.#open.set(request, (from) => {
+        acknowledged.add(from)
+        awaited.delete(from)
+        if (acknowledged.size >= subscribers) review()
+      })
+      review()
+      if (link === undefined) return
+
+      const message = encodeInvalidation({ keys, confirm: { from: instance, request } })
+      // An instance that joins after the roll is taken fills after the write, so it cannot hold the old value.
+      Promise.all([link.filler.publish(invalidationChannel(topology.db), message), link.roster?.list()]).then(
+        ([receivers, roll]) => {
+          if (roll === undefined || !this.#open.has(request)) return
+          subscribers = Number(receivers)
+          for (const member of roll.members) {
+            longestMs = Math.max(longestMs, member.maxStaleMs)
+            if (!acknowledged.has(member.instance)) awaited.set(member.instance, member.maxStaleMs)
+          }
+          // After a flush or a resharding, instances may still serve under a lease from another roster.
+          const settledMs =
+            Math.min(roll.ageMs, clock.now() - links.reshardedAt) - (performance.now() - startedAt)
+          unlistedMs = Math.min(longestMs - settledMs, longestMs)
+          review()
+        },
+        () => {},
+      )
+    })
+  }
+}

@@ -1,0 +1,178 @@
+import type { Redis } from 'ioredis'
+import type { Clock } from '../base/clock.js'
+import { withDeadline } from '../base/deadline.js'
+import { HotkeepError } from '../base/errors.js'
+import type { InvalidationMode } from '../base/events.js'
+import { Lease } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import { closeConnection, type RedisNode } from '../redis/connection.js'
+import type { Topology } from '../redis/topology.js'
+import { handshake, type Terms, TRACKING_CHANNEL } from './handshake.js'
+import { Heartbeat } from './heartbeat.js'
+import type { Identity } from './identity.js'
+import { Roster, rosterKey } from './roster.js'
+
+const HANDSHAKE_MS = 5000
+const LEAVE_MS = 250
+
+export type OnMessage = (message: Buffer, link: Link) => void
+
+/** What all links of one cache share. */
+export interface LinkParts {
+  instance: string
+  topology: Topology
+  tier: LocalTier
+  clock: Clock
+  maxStaleMs: number
+  invalidation: InvalidationMode | 'auto'
+  /** Subscribed on every link. */
+  channels: Map<string, OnMessage>
+  identifyCaller(): Promise<Identity> | undefined
+}
+
+export interface LinkListener {
+  onServing(link: Link): void
+  onLate(): void
+  /** The link has closed itself. */
+  onFailure(error: unknown): void
+}
+
+/**
+ * Two connections to one node: the filler reads the copies, and the receiver hears when they change.
+ * Tracking ends without a word when either reconnects, so they live and die together, with their copies.
+ */
+export class Link {
+  readonly lease = new Lease()
+  readonly node: RedisNode
+  readonly filler: Redis
+  readonly roster: Roster | undefined
+  /** Undefined until the handshake is done. */
+  terms: Terms | undefined
+  readonly #receiver: Redis
+  readonly #parts: LinkParts
+  readonly #listener: LinkListener
+  readonly #subscriptions = new Map<string, { handlers: Set<OnMessage>; done: Promise<unknown> }>()
+  #heartbeat: Heartbeat | undefined
+  #closed = false
+
+  constructor(node: RedisNode, parts: LinkParts, listener: LinkListener) {
+    this.node = node
+    this.#parts = parts
+    this.#listener = listener
+    this.#receiver = node.connect('receiver', { protocol: 2, replyMapping: 'legacy' })
+    // Fills name physical keys: ioredis would not prefix those of a command that it does not know.
+    this.filler = node.connect('filler', { keyPrefix: '' })
+    const key = rosterKey(parts.topology, node)
+    this.roster = key && new Roster(this.filler, key, parts.instance, parts.maxStaleMs)
+    this.#receiver.on('messageBuffer', (channel: Buffer, message: Buffer) => this.#receive(channel, message))
+    this.#open().catch((error: unknown) => this.#fail(error))
+  }
+
+  get isServing(): boolean {
+    return this.#parts.clock.now() < this.lease.until
+  }
+
+  /** Resolves once every invalidation from before this call has arrived. */
+  drain(): Promise<unknown> {
+    return Promise.all([this.#receiver.ping(), this.filler.ping()])
+  }
+
+  /** Resolves, once Redis has confirmed, to the function that ends the subscription. */
+  async subscribe(channel: string, onMessage: OnMessage): Promise<() => void> {
+    const subscription = this.#subscriptions.get(channel) ?? {
+      handlers: new Set(),
+      done: this.#receiver.subscribe(channel),
+    }
+    this.#subscriptions.set(channel, subscription)
+    const handler: OnMessage = (message, link) => onMessage(message, link)
+    subscription.handlers.add(handler)
+    const end = () => {
+      if (!subscription.handlers.delete(handler) || subscription.handlers.size > 0) return
+      this.#subscriptions.delete(channel)
+      this.#receiver.unsubscribe(channel).catch(() => {})
+    }
+    return subscription.done.then(
+      () => end,
+      (error: unknown) => {
+        end()
+        throw error
+      },
+    )
+  }
+
+  /** Stops serving at once. To `leave` the roster spares others a wait for this instance's lease to run out. */
+  async close(leave: boolean): Promise<void> {
+    if (this.#closed) return
+    this.#closed = true
+    this.#heartbeat?.stop()
+    this.lease.until = 0
+    if (this.terms) this.#parts.tier.dropAll(this.lease)
+    closeConnection(this.#receiver)
+    if (leave && this.terms) {
+      await withDeadline<unknown>(this.roster?.leave() ?? this.filler.ping(), LEAVE_MS, 'leaving').catch(
+        () => {},
+      )
+    }
+    closeConnection(this.filler)
+  }
+
+  #fail(error: unknown): void {
+    if (this.#closed) return
+    this.close(false)
+    this.#listener.onFailure(error)
+  }
+
+  async #open(): Promise<void> {
+    const { topology, tier, clock, maxStaleMs, invalidation, channels, identifyCaller } = this.#parts
+    const [receiver, filler] = [this.#receiver, this.filler]
+    const agreed = handshake({
+      receiver,
+      filler,
+      wanted: invalidation,
+      channels: [...channels.keys()],
+      caller: identifyCaller(),
+    })
+    const terms = await withDeadline(agreed, HANDSHAKE_MS, 'the handshake')
+    if (this.#closed) return
+    this.terms = terms
+    for (const connection of [receiver, filler]) {
+      connection.once('end', () => this.#fail(new HotkeepError('DISCONNECTED', 'the connection was closed')))
+    }
+    this.#heartbeat = new Heartbeat({
+      receiver,
+      filler,
+      clock,
+      maxStaleMs,
+      roster: this.roster,
+      lease: this.lease,
+      isCluster: topology.isCluster,
+      isCurrent: () => topology.isCurrent(this.node),
+      onAnswer: () => this.#listener.onServing(this),
+      onLate: () => this.#listener.onLate(),
+      onFailure: (error) => this.#fail(error),
+      onUnannounced: () => {
+        tier.dropAll(this.lease)
+        topology.refresh()
+      },
+    })
+  }
+
+  #receive(channelBytes: Buffer, message: Buffer | Buffer[] | null): void {
+    if (this.#closed) return
+    const { topology, tier, channels } = this.#parts
+    const channel = channelBytes.toString()
+    if (Buffer.isBuffer(message)) {
+      channels.get(channel)?.(message, this)
+      for (const handler of this.#subscriptions.get(channel)?.handlers ?? []) handler(message, this)
+    } else if (channel === TRACKING_CHANNEL && message !== null) {
+      for (const key of message) {
+        const name = topology.idOf(key)
+        if (name !== undefined) tier.invalidate(name)
+      }
+    } else {
+      tier.dropAll(this.lease)
+      this.roster?.forget()
+      this.#heartbeat?.beat()
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Redis } from 'ioredis'
+import { OWN_PREFIX } from '../protocol/keys.js'
+import type { RedisNode } from '../redis/connection.js'
+import type { Topology } from '../redis/topology.js'
+
+/** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */
+const SPARE_MS = 5000
+
+const NOW = `local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local key = KEYS[1]
+`
+
+// The score of 'since' is the roster's time of creation, negated to keep it apart from the expiries.
+const REGISTER = `${NOW}local before = redis.call('ZSCORE', key, ARGV[1])
+if before and tonumber(before) > now + ARGV[2] then return {before, before} end
+redis.call('ZADD', key, 'NX', -now, 'since', now, ARGV[1])
+redis.call('ZADD', key, now + ARGV[2] + ${SPARE_MS}, ARGV[1])
+redis.call('ZREMRANGEBYSCORE', key, 0, now)
+redis.call('EXPIRE', key, 86400)
+return {before or '', redis.call('ZSCORE', key, ARGV[1])}`
+
+// The write fails where instances cannot register either: on a replica, or out of memory.
+const LIST = `${NOW}redis.call('ZADD', key, 'NX', -now, 'since')
+redis.call('EXPIRE', key, 86400)
+return {now + redis.call('ZSCORE', key, 'since'), redis.call('ZRANGEBYSCORE', key, now, '+inf')}`
+
+const LEAVE = `redis.call('ZREM', KEYS[1], ARGV[1])
+if redis.call('ZCARD', KEYS[1]) == 1 then redis.call('DEL', KEYS[1]) end`
+
+export interface Roll {
+  /** How long the roster has existed. An instance that registered before a flush is missing from a young one. */
+  ageMs: number
+  members: { instance: string; maxStaleMs: number }[]
+}
+
+/**
+ * The instances that may be serving copies from one node: a sorted set of `<instance> <maxStale>` by
+ * expiry, on Redis's clock. PUBLISH's own count of receivers would miss an instance that the server
+ * has disconnected and that does not know it yet.
+ */
+export class Roster {
+  readonly #connection: Redis
+  readonly #key: Buffer
+  readonly #member: string
+  readonly #maxStaleMs: number
+  #expiry: string | undefined
+
+  constructor(connection: Redis, key: Buffer, instance: string, maxStaleMs: number) {
+    this.#connection = connection
+    this.#key = key
+    this.#member = `${instance} ${maxStaleMs}`
+    this.#maxStaleMs = maxStaleMs
+  }
+
+  /**
+   * Covers a lease that starts now. Returns false if the last registration is not there any more,
+   * which shows a change that Redis does not announce, such as SWAPDB.
+   */
+  async register(): Promise<boolean> {
+    const [before, after] = (await this.#run(REGISTER, this.#member, this.#maxStaleMs)) as [string, string]
+    const intact = this.#expiry === undefined || before === this.#expiry
+    this.#expiry = after
+    return intact
+  }
+
+  /** Call it when the registration is known to be gone, and the copies with it. */
+  forget(): void {
+    this.#expiry = undefined
+  }
+
+  async list(): Promise<Roll> {
+    const [age, members] = (await this.#run(LIST)) as [number | string, string[]]
+    return {
+      ageMs: Number(age),
+      members: members.map((member) => {
+        const [instance = '', maxStale] = member.split(' ')
+        return { instance, maxStaleMs: Number(maxStale) || 0 }
+      }),
+    }
+  }
+
+  async leave(): Promise<void> {
+    await this.#run(LEAVE, this.#member)
+  }
+
+  #run(script: string, ...args: (string | number)[]): Promise<unknown> {
+    return this.#connection.eval(script, 1, this.#key, ...args)
+  }
+}
+
+/** The first name in a fixed series that the node owns. There is none if `keyPrefix` ties all keys to another. */
+export function rosterKey(topology: Topology, node: RedisNode): Buffer | undefined {
+  const name = (index: number) => `${OWN_PREFIX}instances.v1{${index}}`
+  const oneSlot = topology.slotOf(name(0)) === topology.slotOf(name(1))
+  // The tags below 110,000 reach every one of the 16,384 slots.
+  for (let index = 0; index < (oneSlot ? 1 : 110_000); index++) {
+    if (topology.nodeOf(name(index)) === node) return topology.physical(name(index))
+  }
+  return undefined
+}

@@ -1,0 +1,58 @@
+import type { ChainableCommander, Redis } from 'ioredis'
+import type { Terms } from './handshake.js'
+
+export type Argument = string | Buffer
+
+/** A read of one key, as the caller sent it. */
+export interface KeyRead {
+  /** In the caller's letter case, which decides how ioredis shapes the reply. */
+  name: string
+  /** What follows the key. */
+  args: readonly Argument[]
+  buffers: boolean
+  /** The hash fields whose own TTLs bound the answer. */
+  fields?: 'all' | readonly Argument[] | undefined
+}
+
+export interface Reading {
+  value: unknown
+  exists: boolean
+  /** How long after the read was sent the answer still holds, if nobody writes. */
+  ttlMs: number
+}
+
+const NO_KEY = -2
+
+/**
+ * Reads a value and its TTL in one transaction. Redis announces an expiry only when it gets round to
+ * removing the key, which can be minutes late, so a copy must know its own end.
+ */
+export async function trackedRead(filler: Redis, terms: Terms, key: Buffer, read: KeyRead): Promise<Reading> {
+  const fields = terms.hasFieldTtls ? read.fields : undefined
+  const pipeline = filler.pipeline()
+  if (terms.mode === 'tracking') pipeline.client('CACHING', 'YES')
+  // On a pipeline, multi() and the first exec() only queue their commands.
+  const transaction = (pipeline as ChainableCommander & { multi(): ChainableCommander }).multi()
+  transaction[read.buffers ? 'callBuffer' : 'call'](read.name, key, ...read.args).pttl(key)
+  if (fields === 'all') transaction.hkeysBuffer(key)
+  else if (fields) transaction.call('hpttl', [key, 'FIELDS', fields.length, ...fields])
+  transaction.exec()
+
+  const replies = (await pipeline.exec()) ?? []
+  const results = (replies.at(-1)?.[1] ?? []) as [value: unknown, ttl: unknown, fields?: unknown[]]
+  const error = replies.find(([error]) => error)?.[0] ?? results.find((result) => result instanceof Error)
+  if (error) throw error
+
+  const [value, keyTtl, extra = []] = results
+  let ttls = extra
+  if (fields === 'all' && extra.length > 0) {
+    ttls = (await filler.call('hpttl', [key, 'FIELDS', extra.length, ...(extra as Buffer[])])) as unknown[]
+    // A field that has gone since the transaction is already out of date.
+    ttls = ttls.map((ttl) => (Number(ttl) === NO_KEY ? 0 : ttl))
+  }
+  const ttlMs = [keyTtl, ...ttls].reduce<number>(
+    (least, ttl) => (Number(ttl) < 0 ? least : Math.min(least, Number(ttl))),
+    Number.POSITIVE_INFINITY,
+  )
+  return { value, exists: Number(keyTtl) !== NO_KEY, ttlMs }
+}

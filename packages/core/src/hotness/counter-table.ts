@@ -1,0 +1,68 @@
+import type { ParsedRule } from '../protocol/rules.js'
+import { Counter } from './counter.js'
+
+/** How many counters a newcomer to a full table is compared with. */
+const CHALLENGES = 4
+
+/** A bounded set of exact counters. When it is full, a newcomer must be faster than the key it replaces. */
+export class CounterTable {
+  readonly #counters = new Map<string, Counter>()
+  readonly #capacity: number
+  readonly #onRemove: (counter: Counter) => void
+  #hand = this.#counters.values()
+
+  constructor(capacity: number, onRemove: (counter: Counter) => void) {
+    this.#capacity = capacity
+    this.#onRemove = onRemove
+  }
+
+  get size(): number {
+    return this.#counters.size
+  }
+
+  get(id: string): Counter | undefined {
+    return this.#counters.get(id)
+  }
+
+  values(): IterableIterator<Counter> {
+    return this.#counters.values()
+  }
+
+  /** Undefined if there is no room for a key read `rate` times a second. */
+  add(id: string, rule: ParsedRule, rate: number, now: number): Counter | undefined {
+    if (this.#counters.size >= this.#capacity && !this.#makeRoom(rate, now)) return undefined
+    // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
+    const counter = new Counter(Object.keys({ [id]: 0, __proto__: null })[0] as string, rule)
+    this.#counters.set(counter.id, counter)
+    return counter
+  }
+
+  remove(counter: Counter): void {
+    this.#counters.delete(counter.id)
+    counter.retired = true
+    this.#onRemove(counter)
+  }
+
+  /** The counters in turn, round and round. The table must not be empty. */
+  next(): Counter {
+    const step = this.#hand.next()
+    if (!step.done) return step.value
+    this.#hand = this.#counters.values()
+    return this.#hand.next().value as Counter
+  }
+
+  #makeRoom(rate: number, now: number): boolean {
+    let weakest: Counter | undefined
+    // Three reads give a rough rate, so the newcomer must win clearly.
+    let toBeat = rate / 2
+    for (let challenge = 0; challenge < CHALLENGES; challenge++) {
+      const counter = this.next()
+      const source = counter.source(now)
+      if (source === 'pin') continue
+      const strength = source ? Math.max(counter.rate(now) + counter.hits, counter.fleetRate ?? 0) : 0
+      if (strength < toBeat) [weakest, toBeat] = [counter, strength]
+    }
+    if (weakest) this.remove(weakest)
+    return weakest !== undefined
+  }
+}

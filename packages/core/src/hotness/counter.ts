@@ -1,0 +1,82 @@
+import type { HotSource } from '../base/events.js'
+import type { ParsedRule } from '../protocol/rules.js'
+import { RateWindow } from '../protocol/window.js'
+import { thresholdOf } from './policy.js'
+
+/** Hysteresis: a hot key cools only after this many windows below half its threshold. */
+const COOLING_WINDOWS = 2
+
+/** A fill costs about one read, so a copy that is read fewer times than this barely repays it. */
+const MIN_READS_PER_WRITE = 3
+/** Longer runs count as this long, so that one quiet spell does not hide the churn that follows. */
+const MAX_READS_PER_WRITE = 12
+
+/** The exact counts of one key that has passed the sketch, and why it is hot. */
+export class Counter {
+  readonly id: string
+  rule: ParsedRule
+  /** Local hits that `fold` has not yet moved into the window: the hit path touches nothing else. */
+  hits = 0
+  hitBytes = 0
+  /** As last announced by a `hot` or `cooled` event. */
+  hot = false
+  /** Set once the key is no longer followed. */
+  retired = false
+  fleetRate: number | undefined
+  readonly hotUntil: Record<HotSource, number> = { pin: 0, fleet: 0, local: 0 }
+  writeHotUntil = 0
+  #reads: RateWindow
+  #readsSinceWrite = 0
+  #readsPerWrite = MAX_READS_PER_WRITE
+
+  constructor(id: string, rule: ParsedRule) {
+    this.id = id
+    this.rule = rule
+    this.#reads = new RateWindow(rule.windowMs)
+  }
+
+  addReads(now: number, reads: number): void {
+    this.#reads.add(now, reads)
+    this.#readsSinceWrite += reads
+    const threshold = thresholdOf(this.rule)
+    if (this.#reads.count(now) >= (now < this.hotUntil.local ? threshold / 2 : threshold)) {
+      this.hotUntil.local = now + COOLING_WINDOWS * this.rule.windowMs
+    }
+  }
+
+  /** Returns whether this change made the key write-hot. Writes with no read between them count as one. */
+  addWrite(now: number): boolean {
+    const reads = this.#readsSinceWrite + this.hits
+    if (reads === 0) return false
+    this.#readsSinceWrite = -this.hits
+    this.#readsPerWrite += (Math.min(reads, MAX_READS_PER_WRITE) - this.#readsPerWrite) / 4
+    if (this.#readsPerWrite >= MIN_READS_PER_WRITE) return false
+    // Other clients' writes go unseen while the key is not held, so the verdict lapses and is tested again.
+    const news = now >= this.writeHotUntil + this.rule.windowMs || this.writeHotUntil === 0
+    this.writeHotUntil = now + this.rule.windowMs
+    return news
+  }
+
+  /** Reads here within the rule's window. */
+  count(now: number): number {
+    return this.#reads.count(now)
+  }
+
+  /** Reads here per second. */
+  rate(now: number): number {
+    return this.#reads.perSecond(now)
+  }
+
+  /** The strongest reason for which the key is hot, if any. */
+  source(now: number): HotSource | undefined {
+    const { pin, fleet, local } = this.hotUntil
+    if (now < pin) return 'pin'
+    if (now < local) return 'local'
+    return now < fleet ? 'fleet' : undefined
+  }
+
+  changeRule(rule: ParsedRule): void {
+    if (rule.windowMs !== this.rule.windowMs) this.#reads = new RateWindow(rule.windowMs)
+    this.rule = rule
+  }
+}

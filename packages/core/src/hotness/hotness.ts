@@ -1,0 +1,223 @@
+import type { Clock } from '../base/clock.js'
+import type { Events, HotSource } from '../base/events.js'
+import { isTooLong } from '../protocol/keys.js'
+import type { ParsedRule } from '../protocol/rules.js'
+import type { Counter } from './counter.js'
+import { CounterTable } from './counter-table.js'
+import { NO_RULE, type Policy, thresholdOf } from './policy.js'
+import { SKETCH_DEPTH, Sketch } from './sketch.js'
+
+const SWEEP_MS = 100
+/** Counters looked at in one sweep, which keeps it well under a millisecond. */
+const SWEEP_SIZE = 2000
+
+/** Takes the counts that go to detectors. */
+export interface CountSink {
+  add(id: string, reads: number, writes: number, bytes: number): void
+}
+
+/** Which tier's read would be held: a `getOrLoad` entry, or a reply to `cache.client`. */
+export type CopyKind = 'entry' | 'client'
+
+export type Obstacle = 'observing' | 'no rule' | 'local: false' | 'banned' | 'not hot' | 'write-hot'
+
+export interface HotnessParts {
+  clock: Clock
+  events: Events
+  policy: Policy
+  /** The most keys that have exact counters. */
+  capacity: number
+  seed: number
+}
+
+/** Counts every read in fixed memory, and decides which keys are hot and which may be held. */
+export class Hotness {
+  sink: CountSink | undefined
+  /** Local hits are added at `flush`. */
+  readonly totals = { localHits: 0, reads: 0, writes: 0, hotKeys: 0 }
+  readonly #clock: Clock
+  readonly #events: Events
+  readonly #policy: Policy
+  readonly #sketch: Sketch
+  readonly #table: CounterTable
+  #withHits: Counter[] = []
+  #sweeper: NodeJS.Timeout | undefined
+  #closed = false
+  #release = (_counter: Counter) => {}
+
+  constructor({ clock, events, policy, capacity, seed }: HotnessParts) {
+    this.#clock = clock
+    this.#events = events
+    this.#policy = policy
+    this.#sketch = new Sketch(seed)
+    this.#table = new CounterTable(capacity, (counter) => {
+      this.#announce(counter, undefined, 0)
+      this.#release(counter)
+    })
+    policy.onChange(() => this.#applyPolicy())
+  }
+
+  get isServing(): boolean {
+    return this.#policy.mode === 'serve'
+  }
+
+  /** `listener` is told of each key whose copies may have to go. */
+  onRelease(listener: (counter: Counter) => void): void {
+    this.#release = listener
+  }
+
+  /** Counts one read that was not a local hit. Returns the key's exact counter, if it has one. */
+  read(id: string): Counter | undefined {
+    this.totals.reads++
+    if (isTooLong(id)) return undefined
+    const now = this.#clock.now()
+    let counter = this.#table.get(id)
+    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    if (rule.report) this.sink?.add(id, 1, 0, 0)
+    counter ??= this.#sift(id, rule, now)
+    if (counter === undefined) return undefined
+    counter.addReads(now, 1)
+    this.#announce(counter, counter.source(now), now)
+    return counter
+  }
+
+  /** Counts one local hit. */
+  hit(counter: Counter, bytes: number): void {
+    counter.hitBytes += bytes
+    if (counter.hits++ === 0) this.#withHits.push(counter)
+  }
+
+  /** Counts one write made by this instance. */
+  write(id: string): void {
+    this.totals.writes++
+    if (isTooLong(id)) return
+    const counter = this.#table.get(id)
+    if (counter) this.changed(counter)
+    if (this.sink && (counter?.rule ?? this.#policy.ruleFor(id)).report) this.sink.add(id, 0, 1, 0)
+  }
+
+  /** Notes that the key's value has changed, whoever wrote it. */
+  changed(counter: Counter): void {
+    if (counter.addWrite(this.#clock.now()) && counter.hot) this.#events.emit('writeHot', { key: counter.id })
+  }
+
+  /** Counts the bytes that Redis returned for a read. */
+  served(id: string, bytes: number): void {
+    if (this.sink && bytes > 0 && !isTooLong(id) && this.#policy.ruleFor(id).report) {
+      this.sink.add(id, 0, 0, bytes)
+    }
+  }
+
+  /** Makes a key hot for `forMs` from now, whatever its counts here; 0 withdraws that. */
+  keepHot(id: string, source: 'fleet' | 'pin', forMs: number, fleetRate?: number): void {
+    const now = this.#clock.now()
+    let counter = this.#table.get(id)
+    if (counter === undefined && forMs > 0 && !isTooLong(id)) {
+      counter = this.#follow(id, this.#policy.ruleFor(id), Number.POSITIVE_INFINITY, now)
+    }
+    if (counter === undefined) return
+    counter.hotUntil[source] = forMs > 0 ? now + forMs : 0
+    counter.fleetRate = fleetRate ?? counter.fleetRate
+    this.#announce(counter, counter.source(now), now)
+  }
+
+  counter(id: string): Counter | undefined {
+    return this.#table.get(id)
+  }
+
+  counters(): IterableIterator<Counter> {
+    return this.#table.values()
+  }
+
+  mayHold(counter: Counter, kind: CopyKind): boolean {
+    return this.obstacle(counter.id, counter, kind) === undefined
+  }
+
+  /** What keeps a key from being held, if anything. */
+  obstacle(id: string, counter: Counter | undefined, kind: CopyKind): Obstacle | undefined {
+    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    if (!rule.local) return 'local: false'
+    if (rule === NO_RULE && kind === 'client') return 'no rule'
+    if (this.#policy.isBanned(id)) return 'banned'
+    if (!counter?.hot) return 'not hot'
+    if (this.#clock.now() < counter.writeHotUntil) return 'write-hot'
+    return this.isServing ? undefined : 'observing'
+  }
+
+  /** Moves local hits into their windows, the totals and the sink. */
+  flush(): void {
+    if (this.#withHits.length === 0) return
+    const now = this.#clock.now()
+    const counters = this.#withHits
+    this.#withHits = []
+    for (const counter of counters) {
+      const { hits, hitBytes } = counter
+      counter.hits = counter.hitBytes = 0
+      counter.addReads(now, hits)
+      this.totals.localHits += hits
+      if (counter.rule.report) this.sink?.add(counter.id, hits, 0, hitBytes)
+      if (!counter.retired) this.#announce(counter, counter.source(now), now)
+    }
+  }
+
+  /** Cools and forgets some of the keys that have gone quiet. A timer calls this while any are followed. */
+  sweep(): void {
+    this.flush()
+    const now = this.#clock.now()
+    for (let left = Math.min(this.#table.size, SWEEP_SIZE); left > 0; left--) {
+      const counter = this.#table.next()
+      const source = counter.source(now)
+      if (now >= counter.hotUntil.fleet) counter.fleetRate = undefined
+      if (source === undefined && counter.count(now) === 0) this.#table.remove(counter)
+      else this.#announce(counter, source, now)
+    }
+    if (this.#table.size === 0) this.#stopSweeping()
+  }
+
+  close(): void {
+    this.#closed = true
+    this.#stopSweeping()
+  }
+
+  /** Gives a key that the sketch has seen often enough a counter, which starts with those earlier reads. */
+  #sift(id: string, rule: ParsedRule, now: number): Counter | undefined {
+    const reads = this.#sketch.add(id, now, rule.windowMs)
+    if (reads < Math.min(thresholdOf(rule), SKETCH_DEPTH)) return undefined
+    const counter = this.#follow(id, rule, (reads * 1000) / (this.#sketch.age(reads - 1) + 1), now)
+    for (let back = reads - 1; back > 0; back--)
+      counter?.addReads(Math.max(now - this.#sketch.age(back), 0), 1)
+    return counter
+  }
+
+  #follow(id: string, rule: ParsedRule, rate: number, now: number): Counter | undefined {
+    if (this.#closed) return undefined
+    this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
+    return this.#table.add(id, rule, rate, now)
+  }
+
+  #announce(counter: Counter, source: HotSource | undefined, now: number): void {
+    if (counter.hot === (source !== undefined)) return
+    counter.hot = !counter.hot
+    this.totals.hotKeys += counter.hot ? 1 : -1
+    if (source) {
+      const rate = Math.max(counter.rate(now), counter.fleetRate ?? 0)
+      this.#events.emit('hot', { key: counter.id, rate, source })
+    } else {
+      this.#events.emit('cooled', { key: counter.id })
+      this.#release(counter)
+    }
+  }
+
+  #applyPolicy(): void {
+    this.flush()
+    for (const counter of this.#table.values()) {
+      counter.changeRule(this.#policy.ruleFor(counter.id))
+      this.#release(counter)
+    }
+  }
+
+  #stopSweeping(): void {
+    clearInterval(this.#sweeper)
+    this.#sweeper = undefined
+  }
+}

@@ -1,0 +1,70 @@
+import { DEFAULT_THRESHOLD, DEFAULT_WINDOW_MS, type ParsedRule, RuleSet } from '../protocol/rules.js'
+
+/** `'observe'` counts and reports, but serves nothing locally. */
+export type Mode = 'serve' | 'observe'
+
+/** What detectors may change while the app runs. */
+export interface Steering {
+  rules: readonly ParsedRule[]
+  /** Ids of keys that must not be held. */
+  bans: readonly string[]
+  /** Undefined leaves the instance in the mode that it was given. */
+  mode: Mode | undefined
+}
+
+/** Stands for keys that no rule matches. They are counted, and only their entries can be held. */
+export const NO_RULE: ParsedRule = {
+  match: '',
+  threshold: undefined,
+  windowMs: DEFAULT_WINDOW_MS,
+  local: true,
+  report: true,
+  fence: true,
+}
+
+export function thresholdOf(rule: ParsedRule): number {
+  return rule.threshold ?? DEFAULT_THRESHOLD
+}
+
+/** The rules in force: the instance's own, and those that detectors have sent. */
+export class Policy {
+  readonly own: readonly ParsedRule[]
+  mode: Mode
+  readonly #ownMode: Mode
+  readonly #ownRules: RuleSet
+  #steeredRules: RuleSet | undefined
+  #bans = new Set<string>()
+  #onChange = () => {}
+
+  constructor(rules: readonly ParsedRule[], mode: Mode) {
+    this.own = rules
+    this.#ownRules = new RuleSet(rules)
+    this.mode = this.#ownMode = mode
+  }
+
+  /** A detector's rules come first, except where the instance says `local: false` or `report: false`. */
+  ruleFor(id: string): ParsedRule {
+    const own = this.#ownRules.match(id) ?? NO_RULE
+    return own.local && own.report ? (this.#steeredRules?.match(id) ?? own) : own
+  }
+
+  /** Only the app's own rules can say that a key is no lock. */
+  fences(id: string): boolean {
+    return this.#ownRules.match(id)?.fence ?? true
+  }
+
+  isBanned(id: string): boolean {
+    return this.#bans.has(id)
+  }
+
+  steer({ rules, bans, mode }: Steering): void {
+    this.#steeredRules = rules.length > 0 ? new RuleSet(rules) : undefined
+    this.#bans = new Set(bans)
+    this.mode = mode ?? this.#ownMode
+    this.#onChange()
+  }
+
+  onChange(listener: () => void): void {
+    this.#onChange = listener
+  }
+}

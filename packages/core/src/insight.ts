@@ -1,0 +1,175 @@
+import type { Clock } from './base/clock.js'
+import { type Duration, formatDuration } from './base/duration.js'
+import type { Events, HotSource } from './base/events.js'
+import type { Session } from './client/session.js'
+import type { Coherence } from './coherence/coherence.js'
+import type { LinkStatus } from './coherence/node-link.js'
+import type { Counter } from './hotness/counter.js'
+import type { Hotness, Obstacle } from './hotness/hotness.js'
+import { type Mode, NO_RULE, type Policy, thresholdOf } from './hotness/policy.js'
+import type { LocalTier } from './local/tier.js'
+import { entryName, isTooLong, keyText, MAX_KEY_BYTES } from './protocol/keys.js'
+
+export interface KeyReport {
+  /** Without the client's `keyPrefix`. A key that is not UTF-8 has one character for each byte. */
+  key: string
+  /** Reads per second on this instance, local hits included. */
+  rate: number
+  /** Reads per second across the fleet, as a detector last said. */
+  fleetRate: number | undefined
+  /** Why it is hot; undefined if it is not. */
+  source: HotSource | undefined
+  /** The pattern of the rule that matches it. */
+  rule: string | undefined
+  /** Whether this instance has a copy that it would serve. */
+  held: boolean
+  /** Whether it changes too often for a copy to pay. */
+  writeHot: boolean
+}
+
+export interface Explanation extends KeyReport {
+  hot: boolean
+  threshold: number
+  window: Duration
+  /** Why it is held or not, in words. */
+  reason: string
+}
+
+export interface Stats {
+  mode: Mode
+  /** Whether copies from every node may be served right now. */
+  serving: boolean
+  /** Why not, or what a link has to do without. */
+  reason: string | undefined
+  links: LinkStatus[]
+  /** Reads answered from a copy. MGET counts once for each key. */
+  localHits: number
+  /** Reads that were counted and not answered from a copy, `record` included. */
+  misses: number
+  writes: number
+  hotKeys: number
+  /** Keys with copies, and the memory that those take. */
+  localEntries: number
+  localBytes: number
+  fills: number
+  /** Fills that an invalidation or a write overtook. */
+  voidedFills: number
+  /** Invalidations that found a copy or a fill. */
+  invalidations: number
+  evictions: number
+  fences: number
+  fenceTimeouts: number
+  bigKeys: number
+  /** Invalidation messages that could not be read. */
+  badMessages: number
+  /** `error` events, heard or not. */
+  errors: number
+}
+
+export interface InsightParts {
+  app: string
+  clock: Clock
+  events: Events
+  policy: Policy
+  hotness: Hotness
+  tier: LocalTier
+  coherence: Coherence
+  session: Session
+}
+
+const OBSTACLES: Record<Obstacle, string> = {
+  observing: "the cache is in 'observe' mode",
+  'no rule': 'no rule matches it, so only its getOrLoad entry could be held',
+  'local: false': 'its rule says local: false',
+  banned: 'an operator has banned it',
+  'not hot': 'it is not hot',
+  'write-hot': 'it is write-hot: it changes about as often as it is read',
+}
+
+/** Says what the cache is doing and why. Nothing here counts as a read. */
+export class Insight {
+  readonly #parts: InsightParts
+
+  constructor(parts: InsightParts) {
+    this.#parts = parts
+  }
+
+  isHot(id: string): boolean {
+    const { hotness, clock } = this.#parts
+    hotness.flush()
+    return hotness.counter(id)?.source(clock.now()) !== undefined
+  }
+
+  hotKeys(): KeyReport[] {
+    const { hotness, clock } = this.#parts
+    hotness.flush()
+    const now = clock.now()
+    const heat = ({ rate, fleetRate = 0 }: KeyReport) => Math.max(rate, fleetRate)
+    return [...hotness.counters()]
+      .filter((counter) => counter.source(now))
+      .map((counter) => this.#report(counter.id, counter, now))
+      .sort((one, other) => heat(other) - heat(one))
+  }
+
+  explain(id: string): Explanation {
+    const { hotness, policy, clock } = this.#parts
+    hotness.flush()
+    const report = this.#report(id, hotness.counter(id), clock.now())
+    const rule = policy.ruleFor(id)
+    return {
+      ...report,
+      hot: report.source !== undefined,
+      threshold: thresholdOf(rule),
+      window: formatDuration(rule.windowMs),
+      reason: this.#reason(id, report.held),
+    }
+  }
+
+  stats(): Stats {
+    const { events, policy, hotness, tier, coherence } = this.#parts
+    hotness.flush()
+    const { reads, ...counts } = hotness.totals
+    const links = coherence.links.status()
+    const trouble = coherence.links.trouble()
+    return {
+      mode: policy.mode,
+      serving: trouble === undefined && hotness.isServing,
+      reason:
+        trouble ?? (hotness.isServing ? links.find(({ reason }) => reason)?.reason : OBSTACLES.observing),
+      links,
+      ...counts,
+      misses: reads,
+      localEntries: tier.size,
+      localBytes: tier.bytes,
+      ...tier.totals,
+      ...coherence.filler.totals,
+      ...coherence.fence.totals,
+      ...coherence.broadcasts.totals,
+      errors: events.errors,
+    }
+  }
+
+  #report(id: string, counter: Counter | undefined, now: number): KeyReport {
+    const rule = counter?.rule ?? this.#parts.policy.ruleFor(id)
+    const held = [...(this.#parts.tier.peek(id)?.all() ?? [])]
+    return {
+      key: keyText(id),
+      rate: counter?.rate(now) ?? 0,
+      fleetRate: counter?.fleetRate,
+      source: counter?.source(now),
+      rule: rule === NO_RULE ? undefined : rule.match,
+      held: held.some(([, { expiresAt, lease }]) => now < expiresAt && now < lease.until),
+      writeHot: now < (counter?.writeHotUntil ?? 0),
+    }
+  }
+
+  #reason(id: string, held: boolean): string {
+    const { app, hotness, tier, coherence, session } = this.#parts
+    if (held) return session.isOpen ? 'it is held' : `it is held, but ${session.explain()}`
+    if (isTooLong(id)) return `its name is over ${MAX_KEY_BYTES} bytes, so it is not counted`
+    const obstacle = hotness.obstacle(id, hotness.counter(id), 'client')
+    if (obstacle) return OBSTACLES[obstacle]
+    if (tier.isWriting(id) || tier.isWriting(entryName(app, id))) return 'a write to it is pending'
+    return coherence.links.trouble() ?? coherence.filler.refusal(id) ?? 'its next read will fill a copy'
+  }
+}

@@ -1,0 +1,77 @@
+import type { Counter } from '../hotness/counter.js'
+
+/** The signatures with a field of their own in a copy. Any other is a command's name and arguments. */
+export const GET = 'get'
+export const ENTRY = ''
+
+/** What V8 spends on a copy or a held value beside its data, with the LRU's and the maps' slots. */
+const OVERHEAD_BYTES = 256
+
+/** The permission to serve what was read over one link. Heartbeats move it forward. */
+export class Lease {
+  until = 0
+  /** No copy or fill made under this lease matters after this time. */
+  busyUntil = 0
+}
+
+/** What a fill read, ready to be held. */
+export interface Content {
+  value: unknown
+  /** The memory that `value` takes. */
+  bytes: number
+  /** Ends the copy sooner than the key's TTL would. */
+  maxAgeMs?: number | undefined
+}
+
+/** The answer to one read of a key. */
+export interface Held {
+  readonly value: unknown
+  readonly bytes: number
+  readonly lease: Lease
+  readonly expiresAt: number
+  /** The hit path's one deadline of the value's own: from then on, a hit calls `renew` first. */
+  renewAt: number
+  readonly renew: () => void
+}
+
+/** All that is held for one key. */
+export class Copy {
+  counter: Counter | undefined
+  text: Held | undefined = undefined
+  entry: Held | undefined = undefined
+  replies: Map<string, Held> | undefined = undefined
+  bytes: number
+
+  constructor(id: string) {
+    this.bytes = OVERHEAD_BYTES + 2 * id.length
+  }
+
+  get isEmpty(): boolean {
+    return this.text === undefined && this.entry === undefined && !this.replies?.size
+  }
+
+  find(signature: string): Held | undefined {
+    if (signature === GET) return this.text
+    return signature === ENTRY ? this.entry : this.replies?.get(signature)
+  }
+
+  /** Replaces what is held under `signature`; undefined removes it. */
+  put(signature: string, held: Held | undefined): void {
+    this.bytes += weigh(signature, held) - weigh(signature, this.find(signature))
+    if (signature === GET) this.text = held
+    else if (signature === ENTRY) this.entry = held
+    else if (held === undefined) this.replies?.delete(signature)
+    else this.replies = (this.replies ?? new Map()).set(signature, held)
+  }
+
+  /** Oldest first, among the reads that take arguments. */
+  *all(): Generator<[signature: string, held: Held]> {
+    yield* this.replies ?? []
+    if (this.text) yield [GET, this.text]
+    if (this.entry) yield [ENTRY, this.entry]
+  }
+}
+
+function weigh(signature: string, held: Held | undefined): number {
+  return held ? OVERHEAD_BYTES + 2 * signature.length + held.bytes : 0
+}

@@ -1,0 +1,76 @@
+import { checkChoice, checkInteger, checkObject } from './base/check.js'
+import { type Duration, parseDuration } from './base/duration.js'
+import { OptionError } from './base/errors.js'
+import type { InvalidationMode } from './base/events.js'
+import type { Mode } from './hotness/policy.js'
+import type { LocalLimits } from './local/tier.js'
+import { type ParsedRule, parseRules, type Rule } from './protocol/rules.js'
+
+export interface HotCacheOptions {
+  /**
+   * Instances and detectors of one app find each other by it, and its entries live under `hk:<app>:`.
+   * Up to 64 letters, digits, `_`, `.` and `-`. Default `'default'`.
+   */
+  app?: string | undefined
+  /** The first match wins. `cache.client` holds only keys that a rule matches. Default: none. */
+  rules?: readonly Rule[] | undefined
+  local?:
+    | {
+        /** The most keys that have copies. Default 10,000. */
+        maxEntries?: number | undefined
+        /** The most memory that copies take, in bytes. Default 64 MiB. */
+        maxBytes?: number | undefined
+        /** A larger value passes through, with a `bigKey` event. Default 4 MiB, or half of `maxBytes` if less. */
+        maxValueBytes?: number | undefined
+      }
+    | undefined
+  /** How far a local read can be behind Redis, whatever fails. From `'50ms'` to `'1h'`. Default `'1s'`. */
+  maxStale?: Duration | undefined
+  /** `'auto'`, the default, uses tracking where the server allows it, and broadcasts elsewhere. */
+  invalidation?: InvalidationMode | 'auto' | undefined
+  /** `'observe'` counts and reports, but serves nothing locally. Default `'serve'`. */
+  mode?: Mode | undefined
+}
+
+export interface Settings {
+  app: string
+  rules: ParsedRule[]
+  limits: LocalLimits
+  maxStaleMs: number
+  invalidation: InvalidationMode | 'auto'
+  mode: Mode
+}
+
+export function parseOptions(input: unknown): Settings {
+  const options = checkObject(input, 'options', ['app', 'rules', 'local', 'maxStale', 'invalidation', 'mode'])
+  const {
+    app = 'default',
+    rules = [],
+    local = {},
+    maxStale = '1s',
+    invalidation = 'auto',
+    mode = 'serve',
+  } = options
+  if (typeof app !== 'string' || !/^[\w.-]{1,64}$/.test(app)) {
+    throw new OptionError('app', "1 to 64 letters, digits, '_', '.' or '-'", app)
+  }
+  return {
+    app,
+    rules: parseRules(rules, 'rules'),
+    limits: parseLimits(local),
+    maxStaleMs: parseDuration(maxStale, 'maxStale', 50, 3_600_000),
+    invalidation: checkChoice(invalidation, 'invalidation', ['auto', 'tracking', 'broadcast']),
+    mode: checkChoice(mode, 'mode', ['serve', 'observe']),
+  }
+}
+
+function parseLimits(input: unknown): LocalLimits {
+  const local = checkObject(input, 'local', ['maxEntries', 'maxBytes', 'maxValueBytes'])
+  const maxBytes = checkInteger(local.maxBytes ?? 64 << 20, 'local.maxBytes', 1024, 2 ** 40)
+  const maxValueBytes = local.maxValueBytes ?? Math.min(4 << 20, Math.floor(maxBytes / 2))
+  return {
+    maxEntries: checkInteger(local.maxEntries ?? 10_000, 'local.maxEntries', 1, 10_000_000),
+    maxBytes,
+    maxValueBytes: checkInteger(maxValueBytes, 'local.maxValueBytes', 1, maxBytes),
+  }
+}

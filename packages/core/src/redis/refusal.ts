@@ -1,0 +1,26 @@
+/** Whether Redis answered with an error, as against not answering. */
+export function isReplyError(error: unknown): error is Error {
+  return error instanceof Error && error.name === 'ReplyError'
+}
+
+/** Whether the key belongs to another Cluster node, for good or for now. */
+export function isRedirect(error: unknown): boolean {
+  return isReplyError(error) && /^(MOVED|ASK|TRYAGAIN)\b/.test(error.message)
+}
+
+/** Whether a working server declined the command, so that asking again soon would not help. */
+export function isRefusal(error: unknown): error is Error {
+  return (
+    isReplyError(error) &&
+    !isRedirect(error) &&
+    !/^(CLUSTERDOWN|LOADING|BUSY|MASTERDOWN|ERR max number of clients)\b/.test(error.message)
+  )
+}
+
+/** The reply, or undefined if the command is not allowed or not known there. */
+export function unlessRefused<T>(reply: Promise<T>): Promise<T | undefined> {
+  return reply.catch((error: unknown) => {
+    if (isRefusal(error)) return undefined
+    throw error
+  })
+}
