@@ -1,0 +1,23 @@
+import { serveCalls } from '@hotkeep/testkit'
+import { Stopwatch } from './stopwatch.js'
+import type { Contender, Statistic } from './suite.js'
+
+export interface Assignment {
+  module: string
+  name: string
+  params: unknown
+  callers: number
+  statistic: Statistic
+}
+
+let stopwatch: Stopwatch
+
+serveCalls({
+  async setUp({ module, name, params, callers, statistic }: Assignment) {
+    const contender: Contender<unknown> | undefined = (await import(module))[name]
+    if (!contender) throw new Error(`${module} does not export a function named "${name}"`)
+    stopwatch = new Stopwatch(await contender(params), callers, statistic)
+  },
+  warmUp: (ms: number) => stopwatch.warmUp(ms),
+  round: (ms: number) => stopwatch.round(ms),
+})

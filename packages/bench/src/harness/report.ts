@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs'
+import { availableParallelism, cpus, totalmem, type } from 'node:os'
+import type { Standing } from './compare.js'
+import type { Spread } from './statistics.js'
+import type { Measure } from './suite.js'
+
+const TIME_UNITS = [
+  ['s', 1e9],
+  ['ms', 1e6],
+  ['µs', 1e3],
+] as const
+
+const figure = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format
+// A measure keeps more digits: 99.94% must not read as 99.9% beside its target.
+const fineFigure = new Intl.NumberFormat('en', { maximumSignificantDigits: 5 }).format
+
+const verdict = (met: boolean) => (met ? 'met' : 'MISSED')
+
+function withSpread({ median, min, max }: Spread, unit: string, scale = 1): string {
+  return `${figure(median / scale)}${unit} (${figure(min / scale)} to ${figure(max / scale)})`
+}
+
+export function formatStandings(title: string, standings: Standing[]): string {
+  const width = Math.max(...standings.map(({ label }) => label.length))
+  const rows = standings.map(({ label, time, ratio, target }, place) => {
+    const [unit, scale] = TIME_UNITS.find(([, size]) => time.median >= size) ?? ['ns', 1]
+    const cells = [label.padEnd(width), withSpread(time, ` ${unit}`, scale).padEnd(26)]
+    if (place > 0) cells.push(`${standings[0]?.label} is ${withSpread(ratio, 'x')} as fast`.padEnd(44))
+    if (target !== undefined) cells.push(`target ${target}x: ${verdict(ratio.median >= target)}`)
+    return `  ${cells.join('  ').trimEnd()}`
+  })
+  return [title, ...rows].join('\n')
+}
+
+export function formatMeasure({ name, value, unit, target }: Measure): string {
+  const line = `${name}: ${fineFigure(value)} ${unit}`
+  if (!target) return line
+  return 'atLeast' in target
+    ? `${line}  target at least ${fineFigure(target.atLeast)}: ${verdict(value >= target.atLeast)}`
+    : `${line}  target at most ${fineFigure(target.atMost)}: ${verdict(value <= target.atMost)}`
+}
+
+function manifest(folder: string): { version: string; dependencies: Record<string, string> } {
+  return JSON.parse(readFileSync(new URL(`../../${folder}/package.json`, import.meta.url), 'utf8'))
+}
+
+/** The hardware and every version that the figures depend on. */
+export function formatHeading(serverBanner: string): string {
+  const libraries = Object.entries(manifest('.').dependencies)
+    .filter(([, range]) => !range.startsWith('workspace:'))
+    .map(([name]) => `${name} ${manifest(`node_modules/${name}`).version}`)
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`
+  return [
+    `${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory}, ${type()} ${process.arch}`,
+    `Node ${process.versions.node}, ${serverBanner.replace(/ sha=.*/, '')} on loopback`,
+    libraries.join(', '),
+    'Each figure is the median of the rounds, with the lowest and the highest in brackets.',
+  ].join('\n')
+}
