@@ -5,4 +5,9 @@ const project = (name: string) => ({
   test: { name, include: [`packages/${name}/test/**/*.test.ts`] },
 })
 
-export default [project('bench'), project('core'), project('testkit')] satisfies TestProjectConfiguration[]
+export default [
+  project('bench'),
+  project('core'),
+  project('detector'),
+  project('testkit'),
+] satisfies TestProjectConfiguration[]

@@ -6,11 +6,12 @@ import { Events, type HotCacheEvents, type Listener } from './base/events.js'
 import { wrapClient } from './client/drop-in.js'
 import { Session } from './client/session.js'
 import { Coherence } from './coherence/coherence.js'
+import { Fleet, type FleetStats } from './fleet/fleet.js'
 import { Hotness } from './hotness/hotness.js'
 import { Policy } from './hotness/policy.js'
 import { type Explanation, Insight, type KeyReport, type Stats } from './insight.js'
 import { LocalTier } from './local/tier.js'
-import { type HotCacheOptions, parseOptions } from './options.js'
+import { type HotCacheOptions, isClient, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
 import { type Client, Topology } from './redis/topology.js'
 
@@ -30,11 +31,12 @@ export class HotCache<C extends Client = Redis> {
   readonly #hotness: Hotness
   readonly #coherence: Coherence
   readonly #insight: Insight
+  readonly #fleet: Fleet
   #closing: Promise<void> | undefined
 
   /** Use `createHotCache`. */
   constructor(client: C, options: HotCacheOptions, clock: Clock) {
-    if (typeof client?.sendCommand !== 'function' || !('scriptsSet' in client)) {
+    if (!isClient(client)) {
       throw new OptionError('the client', 'a Redis or a Cluster of ioredis 5 or 6', client)
     }
     const settings = parseOptions(options)
@@ -52,6 +54,11 @@ export class HotCache<C extends Client = Redis> {
     this.#hotness = hotness
     this.#coherence = coherence
     this.#insight = new Insight(parts)
+    this.#fleet = new Fleet({
+      ...parts,
+      stats: () => this.stats(),
+      invalidate: () => Promise.reject(new Error('This instance cannot invalidate')),
+    })
     this.client = wrapClient(client, parts)
     coherence.links.start(() => session.isOpen)
   }
@@ -77,8 +84,8 @@ export class HotCache<C extends Client = Redis> {
   }
 
   /** Counts since the cache was created, and the state of its links. */
-  stats(): Stats {
-    return this.#insight.stats()
+  stats(): Stats & FleetStats {
+    return { ...this.#insight.stats(), ...this.#fleet.stats() }
   }
 
   /** Resolves when every read that starts later will be at least as new as Redis is now. For locks taken elsewhere. */
@@ -113,6 +120,7 @@ export class HotCache<C extends Client = Redis> {
   }
 
   async #close(): Promise<void> {
+    this.#fleet.close()
     this.#hotness.close()
     const closing = this.#coherence.close()
     this.#topology.close()

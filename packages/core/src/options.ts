@@ -4,7 +4,9 @@ import { OptionError } from './base/errors.js'
 import type { InvalidationMode } from './base/events.js'
 import type { Mode } from './hotness/policy.js'
 import type { LocalLimits } from './local/tier.js'
+import { APP_NAME } from './protocol/channels.js'
 import { type ParsedRule, parseRules, type Rule } from './protocol/rules.js'
+import type { Client } from './redis/topology.js'
 
 export interface HotCacheOptions {
   /**
@@ -30,6 +32,11 @@ export interface HotCacheOptions {
   invalidation?: InvalidationMode | 'auto' | undefined
   /** `'observe'` counts and reports, but serves nothing locally. Default `'serve'`. */
   mode?: Mode | undefined
+  /**
+   * How this instance reaches detectors. `true`, the default, goes through the same Redis. A second
+   * ioredis client keeps reports off the busy one. `false` leaves the instance to its own counts.
+   */
+  fleet?: boolean | Client | undefined
 }
 
 export interface Settings {
@@ -39,10 +46,19 @@ export interface Settings {
   maxStaleMs: number
   invalidation: InvalidationMode | 'auto'
   mode: Mode
+  fleet: boolean | Client
 }
 
 export function parseOptions(input: unknown): Settings {
-  const options = checkObject(input, 'options', ['app', 'rules', 'local', 'maxStale', 'invalidation', 'mode'])
+  const options = checkObject(input, 'options', [
+    'app',
+    'rules',
+    'local',
+    'maxStale',
+    'invalidation',
+    'mode',
+    'fleet',
+  ])
   const {
     app = 'default',
     rules = [],
@@ -50,8 +66,9 @@ export function parseOptions(input: unknown): Settings {
     maxStale = '1s',
     invalidation = 'auto',
     mode = 'serve',
+    fleet = true,
   } = options
-  if (typeof app !== 'string' || !/^[\w.-]{1,64}$/.test(app)) {
+  if (typeof app !== 'string' || !APP_NAME.test(app)) {
     throw new OptionError('app', "1 to 64 letters, digits, '_', '.' or '-'", app)
   }
   return {
@@ -61,7 +78,17 @@ export function parseOptions(input: unknown): Settings {
     maxStaleMs: parseDuration(maxStale, 'maxStale', 50, 3_600_000),
     invalidation: checkChoice(invalidation, 'invalidation', ['auto', 'tracking', 'broadcast']),
     mode: checkChoice(mode, 'mode', ['serve', 'observe']),
+    fleet: parseFleet(fleet),
   }
+}
+
+export function isClient(value: unknown): value is Client {
+  return typeof (value as Client | undefined)?.sendCommand === 'function' && 'scriptsSet' in (value as Client)
+}
+
+function parseFleet(value: unknown): boolean | Client {
+  if (typeof value === 'boolean' || isClient(value)) return value
+  throw new OptionError('fleet', 'true, false, or a Redis or a Cluster of ioredis 5 or 6', value)
 }
 
 function parseLimits(input: unknown): LocalLimits {

@@ -1,0 +1,181 @@
+import slotOfKey from 'cluster-key-slot'
+import type { Cluster, Redis } from 'ioredis'
+import { messageOf } from '../base/errors.js'
+import type { RedisNode } from '../redis/connection.js'
+import type { Topology } from '../redis/topology.js'
+import { DENIED_RETRY_TICKS, isDenial, Line } from './line.js'
+
+export interface BusOptions {
+  /** The start of its connections' names. */
+  name: string
+  channels: string[]
+  /** On a Cluster, also listens on this sharded channel, where the server has them. */
+  shardChannel?: string
+  /** Runs on a new listening connection, before it subscribes. */
+  beforeListening?(connection: Redis): Promise<unknown>
+  /** Listening has begun, or begun again after a gap in which messages were lost. */
+  onListening(): void
+  onMessage(bytes: Buffer): void
+  onFailure(error: unknown): void
+}
+
+/**
+ * Best-effort pub/sub over the nodes of a `Topology`: one connection to listen, and one to send for
+ * each node that something is sent to. On a Cluster it listens on a node of its own choosing, which
+ * spreads a fleet's deliveries over all of them.
+ */
+export class Bus {
+  /** Messages that Redis took, and their size. */
+  readonly sent = { messages: 0, bytes: 0 }
+  /** Messages that did not reach Redis. */
+  unsent = 0
+  readonly #topology: Topology
+  readonly #options: BusOptions
+  readonly #listeners: Line[]
+  readonly #senders = new Map<RedisNode, Line>()
+  #home: RedisNode | undefined
+  #open = false
+  #deniedTicks = 0
+
+  constructor(topology: Topology, options: BusOptions) {
+    this.#topology = topology
+    this.#options = options
+    const { channels, shardChannel, beforeListening, onListening } = options
+    const subscribe = async (redis: Redis) => {
+      await beforeListening?.(redis)
+      await redis.subscribe(...channels)
+    }
+    this.#listeners = [this.#listener('listen', () => this.#homeNode(), subscribe, onListening)]
+    if (shardChannel && topology.isCluster) {
+      const pick = () => this.#ownerOf(shardChannel)
+      this.#listeners.push(this.#listener('shard', pick, (redis) => redis.ssubscribe(shardChannel)))
+    }
+  }
+
+  get listening(): boolean {
+    return this.#listeners[0]?.ready === true
+  }
+
+  /** Whether what is sent to `shardChannel` arrives. */
+  get sharded(): boolean {
+    return this.#listeners[1]?.ready === true
+  }
+
+  /** Whether an ACL refused a message of late. Trying at once again would only fill the server's ACL log. */
+  get denied(): boolean {
+    return this.#deniedTicks > 0
+  }
+
+  /** Opens or closes every connection. Call it again whenever the topology changes. */
+  follow(open: boolean): void {
+    this.#open = open
+    for (const line of this.#listeners) line.follow()
+    for (const [node, line] of this.#senders) {
+      if (open && !node.gone) continue
+      line.close()
+      this.#senders.delete(node)
+    }
+  }
+
+  /** Call every `TICK_MS`. */
+  tick(): void {
+    if (this.#deniedTicks > 0) this.#deniedTicks--
+    for (const line of [...this.#listeners, ...this.#senders.values()]) line.tick()
+  }
+
+  /** Resolves, and never rejects, once Redis has taken the message or it is lost. */
+  send(channel: string, bytes: Buffer, sharded = false): Promise<void> {
+    const node = sharded ? this.#ownerOf(channel) : this.#homeNode()
+    const command = sharded ? 'spublish' : 'publish'
+    const reply =
+      node && this.#senderTo(node).run(bytes.length, (redis) => redis.call(command, channel, bytes))
+    if (!reply) {
+      this.unsent++
+      return Promise.resolve()
+    }
+    return reply.then(
+      () => {
+        this.sent.messages++
+        this.sent.bytes += bytes.length
+      },
+      (error) => {
+        this.unsent++
+        if (isDenial(error)) this.#deniedTicks = DENIED_RETRY_TICKS
+        this.#failed(error)
+      },
+    )
+  }
+
+  /** Runs a command on the node that owns `key`, in db 0. It is never queued for later or sent twice. */
+  async run<T>(key: string, command: (connection: Redis) => Promise<T>): Promise<T> {
+    const node = this.#ownerOf(key)
+    const reply = node && this.#senderTo(node).run(0, command)
+    if (!reply) throw new Error('There is no connection to Redis')
+    return reply
+  }
+
+  /** Closes the sending connections, until something is sent again. */
+  rest(): void {
+    for (const line of this.#senders.values()) line.close()
+    this.#senders.clear()
+  }
+
+  #listener(
+    name: string,
+    pick: () => RedisNode | undefined,
+    subscribe: (redis: Redis) => Promise<unknown>,
+    onReady?: () => void,
+  ): Line {
+    const deliver = (_channel: Buffer, bytes: unknown) => {
+      line.heard()
+      if (this.#open && Buffer.isBuffer(bytes)) this.#options.onMessage(bytes)
+    }
+    const line: Line = new Line({
+      name: `${this.#options.name}:${name}`,
+      pick,
+      prepare: (redis) => subscribe(redis.on('messageBuffer', deliver).on('smessageBuffer', deliver)),
+      onReady,
+      onFailure: (error) => {
+        // Another node may be reachable where this one is not.
+        if (onReady) this.#home = undefined
+        this.#failed(error)
+      },
+    })
+    return line
+  }
+
+  #senderTo(node: RedisNode): Line {
+    let line = this.#senders.get(node)
+    if (!line) {
+      line = new Line({
+        name: `${this.#options.name}:send`,
+        pick: () => (node.gone ? undefined : node),
+        onFailure: (error) => this.#failed(error),
+      })
+      this.#senders.set(node, line)
+      line.follow()
+    }
+    return line
+  }
+
+  #homeNode(): RedisNode | undefined {
+    if (!this.#open) return undefined
+    if (!this.#home || this.#home.gone) {
+      const nodes = this.#topology.nodes()
+      this.#home = nodes[Math.floor(Math.random() * nodes.length)]
+    }
+    return this.#home
+  }
+
+  #ownerOf(channel: string): RedisNode | undefined {
+    if (!this.#open || !this.#topology.isCluster) return this.#homeNode()
+    const address = (this.#topology.caller as Cluster).slots[slotOfKey(channel)]?.[0]
+    return this.#topology.nodes().find((node) => node.address === address)
+  }
+
+  #failed(error: unknown): void {
+    if (!this.#open) return
+    if (/^MOVED|closed|answer/.test(messageOf(error))) this.#topology.refresh()
+    this.#options.onFailure(error)
+  }
+}

@@ -1,0 +1,248 @@
+import { hostname } from 'node:os'
+import type { Clock } from '../base/clock.js'
+import { messageOf } from '../base/errors.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { Policy } from '../hotness/policy.js'
+import {
+  DETECTORS_CHANNEL,
+  instanceChannel,
+  ROSTER_CHANNEL,
+  type Scope,
+  scopeChannel,
+} from '../protocol/channels.js'
+import {
+  type DetectorMessage,
+  type InstanceMessage,
+  splitKeys,
+  toDetector,
+  toInstance,
+} from '../protocol/messages.js'
+import { type Client, Topology } from '../redis/topology.js'
+import { Bus } from './bus.js'
+import { isDenial, TICK_MS } from './line.js'
+import { Reporter } from './reporter.js'
+import { totalsOf } from './totals.js'
+import { VERSION } from './version.js'
+
+/** Ticks without a roster after which the detectors count as gone. A new leader takes over sooner. */
+const ROSTER_TICKS = 10
+
+export interface FleetStats {
+  /** Live detectors that this instance reports to. */
+  detectors: number
+  /** Report messages sent to detectors. */
+  reports: number
+  /** Of those, the ones whose counts were sampled to stay within the budget. */
+  sampledReports: number
+  /** Messages to detectors that did not reach Redis. */
+  unsentMessages: number
+  /** Malformed, oversized or newer-version messages from detectors that were dropped. */
+  badFleetMessages: number
+  /** Why this instance cannot reach detectors, such as an ACL that denies pub/sub. */
+  fleetProblem: string | undefined
+}
+
+/** What the fleet needs of the cache around it. */
+export interface FleetHost {
+  app: string
+  /** 16 hexadecimal digits. */
+  instance: string
+  /** The Redis that holds the data. */
+  topology: Topology
+  /** False keeps out of the fleet; a client is a second Redis to carry its messages. */
+  fleet: boolean | Client
+  clock: Clock
+  hotness: Pick<Hotness, 'sink' | 'flush' | 'keepHot'>
+  policy: Pick<Policy, 'own' | 'mode' | 'steer'>
+  stats(): object
+  invalidate(ids: string[]): Promise<unknown>
+}
+
+/**
+ * An instance's side of the fleet. Without a detector it is one idle subscription. Nothing here is
+ * waited for by a read, and every failure only means that the instance goes by its own counts.
+ */
+export class Fleet {
+  readonly id: string
+  readonly #host: FleetHost
+  readonly #scope: Scope
+  readonly #carrier: Topology
+  readonly #bus: Bus
+  readonly #startedAt: number
+  readonly #totals = { reports: 0, sampledReports: 0, badFleetMessages: 0 }
+  #reporter: Reporter | undefined
+  #timer: NodeJS.Timeout | undefined
+  #expectsDetectors = false
+  #ticksSinceRoster = 0
+  #statusMs = 1000
+  #statusAt = 0
+  #stamp = ''
+  #pins = new Set<string>()
+  #problem: string | undefined
+  #closed = false
+
+  constructor(host: FleetHost) {
+    const { app, topology, fleet, clock } = host
+    this.id = host.instance
+    this.#host = host
+    this.#scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
+    this.#startedAt = clock.now()
+    this.#carrier = typeof fleet === 'object' ? new Topology(fleet) : topology
+    this.#bus = new Bus(this.#carrier, {
+      name: 'fleet',
+      channels: [ROSTER_CHANNEL, scopeChannel(this.#scope), instanceChannel(this.id)],
+      beforeListening: async (redis) => {
+        // A Cluster node knows only its own subscribers, and PUBSUB may be denied: then it takes a knock to find out.
+        const reply = this.#carrier.isCluster
+          ? []
+          : await redis.pubsub('NUMSUB', DETECTORS_CHANNEL).catch(() => [])
+        this.#expectsDetectors = Number(reply[1]) !== 0
+      },
+      onListening: () => this.#join(),
+      onMessage: (bytes) => this.#receive(bytes),
+      onFailure: (error) => {
+        this.#problem = messageOf(error)
+        if (isDenial(error)) this.#stopReporting()
+      },
+    })
+    for (const each of new Set([topology, this.#carrier])) each.onChange(this.#follow)
+    this.#follow()
+  }
+
+  stats(): FleetStats {
+    return {
+      detectors: this.#reporter?.detectors ?? 0,
+      ...this.#totals,
+      unsentMessages: this.#bus.unsent,
+      fleetProblem: this.#problem,
+    }
+  }
+
+  close(): void {
+    if (this.#closed) return
+    if (this.#reporter) this.#sendStatus(true)
+    this.#closed = true
+    if (this.#carrier !== this.#host.topology) this.#carrier.close()
+    this.#follow()
+  }
+
+  /** Lives as long as the caller's client: a second Redis is used from its first connection to its end. */
+  readonly #follow = (): void => {
+    const { topology } = this.#host
+    const begun = this.#timer !== undefined || topology.nodes().length > 0
+    const wanted = this.#host.fleet !== false && !this.#closed && begun && topology.caller.status !== 'end'
+    if (wanted) this.#carrier.wake()
+    const open = wanted && (this.#carrier !== topology || topology.nodes().length > 0)
+    this.#bus.follow(open)
+    if (open) this.#timer ??= setInterval(() => this.#tick(), TICK_MS).unref()
+    else {
+      clearInterval(this.#timer)
+      this.#timer = undefined
+      this.#stopReporting()
+    }
+  }
+
+  #tick(): void {
+    // A client that ends while it is reconnecting changes no node, so nothing else would tell.
+    this.#follow()
+    this.#bus.tick()
+    if (++this.#ticksSinceRoster === ROSTER_TICKS) this.#stopReporting()
+    if (this.#reporter && this.#host.clock.now() - this.#statusAt > this.#statusMs - TICK_MS / 2)
+      this.#sendStatus()
+  }
+
+  /** Notices may have been missed, so this starts over as a newcomer. */
+  #join(): void {
+    this.#stopReporting()
+    this.#problem = undefined
+    this.#ticksSinceRoster = 0
+    if (this.#expectsDetectors) this.#broadcast({ type: 'knock', from: this.id })
+  }
+
+  #stopReporting(): void {
+    this.#reporter?.close()
+    this.#reporter = undefined
+    this.#bus.rest()
+  }
+
+  #receive(bytes: Buffer): void {
+    const message = toInstance.decode(bytes)
+    if (typeof message === 'string') this.#totals.badFleetMessages++
+    else if (message.type === 'roster') this.#followRoster(message)
+    else if (message.type === 'notice') this.#notice(message)
+    else if (message.type === 'steering') this.#steer(message)
+    else if (message.type === 'ask') this.#sayHello(message.from)
+    else void this.#obey(message)
+  }
+
+  #followRoster(roster: InstanceMessage<'roster'>): void {
+    if (roster.detectors.length === 0) return void this.#stopReporting()
+    if (this.#bus.denied) return
+    const { hotness, clock } = this.#host
+    this.#ticksSinceRoster = 0
+    this.#statusMs = roster.statusMs
+    this.#problem = undefined
+    const first = !this.#reporter
+    this.#reporter ??= new Reporter(this.id, this.#bus, hotness, clock, this.#totals)
+    for (const detector of this.#reporter.follow(roster)) this.#sayHello(detector)
+    if (first) this.#statusAt = Number.NEGATIVE_INFINITY
+  }
+
+  #notice(notice: InstanceMessage<'notice'>): void {
+    splitKeys(notice).forEach((id, row) => {
+      this.#host.hotness.keepHot(id, 'fleet', notice.ttlMs, notice.rates[row])
+    })
+  }
+
+  #steer({ stamp, mode, rules, bans, pins }: InstanceMessage<'steering'>): void {
+    if (stamp === this.#stamp) return
+    const { policy, hotness } = this.#host
+    this.#stamp = stamp
+    policy.steer({ rules, bans, mode: mode ?? undefined })
+    const pinned = new Set(pins.map(({ key }) => key))
+    for (const key of this.#pins) if (!pinned.has(key)) hotness.keepHot(key, 'pin', 0)
+    for (const { key, forMs } of pins) hotness.keepHot(key, 'pin', forMs)
+    this.#pins = pinned
+  }
+
+  async #obey({ from, request, keys }: InstanceMessage<'order'>): Promise<void> {
+    let error = ''
+    try {
+      await this.#host.invalidate(keys)
+    } catch (cause) {
+      error = messageOf(cause).slice(0, 1024) || 'It failed'
+    }
+    this.#reporter?.sendTo(from, { type: 'done', request, error })
+  }
+
+  #sayHello(detector: string): void {
+    this.#reporter?.sendTo(detector, {
+      type: 'hello',
+      from: this.id,
+      ...this.#scope,
+      host: hostname(),
+      pid: process.pid,
+      version: VERSION,
+      uptimeMs: Math.round(this.#host.clock.now() - this.#startedAt),
+      // The pattern of a rule that keeps names secret may be a secret name itself.
+      rules: this.#host.policy.own.filter(({ report }) => report),
+    })
+  }
+
+  #sendStatus(leaving = false): void {
+    const { clock, policy, stats } = this.#host
+    this.#statusAt = clock.now()
+    this.#broadcast({
+      type: 'status',
+      from: this.id,
+      mode: policy.mode,
+      stamp: this.#stamp,
+      ...totalsOf(stats()),
+      leaving,
+    })
+  }
+
+  #broadcast(message: DetectorMessage): void {
+    void this.#bus.send(DETECTORS_CHANNEL, toDetector.encode(message))
+  }
+}

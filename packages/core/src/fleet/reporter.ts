@@ -1,0 +1,83 @@
+import type { Clock } from '../base/clock.js'
+import type { Hotness } from '../hotness/hotness.js'
+import { detectorChannel } from '../protocol/channels.js'
+import { type DetectorMessage, type InstanceMessage, toDetector } from '../protocol/messages.js'
+import { Routing } from '../protocol/routing.js'
+import type { Bus } from './bus.js'
+import { Tally } from './tally.js'
+
+type Roster = InstanceMessage<'roster'>
+
+/** Sends each detector its share of this instance's counts. It exists only while a detector does. */
+export class Reporter {
+  readonly #instance: string
+  readonly #bus: Bus
+  readonly #hotness: Pick<Hotness, 'sink' | 'flush'>
+  readonly #clock: Clock
+  readonly #totals: { reports: number; sampledReports: number }
+  readonly #tally = new Tally()
+  #roster: Roster | undefined
+  #routing = new Routing([])
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(
+    instance: string,
+    bus: Bus,
+    hotness: Pick<Hotness, 'sink' | 'flush'>,
+    clock: Clock,
+    totals: { reports: number; sampledReports: number },
+  ) {
+    this.#instance = instance
+    this.#bus = bus
+    this.#hotness = hotness
+    this.#clock = clock
+    this.#totals = totals
+    // What was counted before there was a detector belongs to no report.
+    hotness.flush()
+    hotness.sink = this.#tally
+  }
+
+  get detectors(): number {
+    return this.#roster?.detectors.length ?? 0
+  }
+
+  /** Returns the detectors that are new. */
+  follow(roster: Roster): string[] {
+    const before = this.#roster?.detectors.map(({ id }) => id) ?? []
+    const ids = roster.detectors.map(({ id }) => id)
+    if (ids.join() !== before.join()) this.#routing = new Routing(ids)
+    if (roster.reportMs !== this.#roster?.reportMs) {
+      clearInterval(this.#timer)
+      // One roster reaches every instance at once; a random phase keeps their reports apart.
+      this.#timer = setTimeout(() => {
+        this.#timer = setInterval(this.#report, roster.reportMs).unref()
+        this.#report()
+      }, Math.random() * roster.reportMs).unref()
+    }
+    this.#roster = roster
+    return ids.filter((id) => !before.includes(id))
+  }
+
+  /** Takes the same way as the reports, so it arrives in order with them. */
+  sendTo(detector: string, message: DetectorMessage): void {
+    const sharded = this.#roster?.detectors.find(({ id }) => id === detector)?.sharded
+    void this.#bus.send(detectorChannel(detector), toDetector.encode(message), sharded)
+  }
+
+  close(): void {
+    clearInterval(this.#timer)
+    this.#hotness.sink = undefined
+  }
+
+  readonly #report = (): void => {
+    if (!this.#roster) return
+    this.#hotness.flush()
+    const at = Math.round(this.#clock.now())
+    for (const [owner, counts] of this.#tally.drain(this.#routing, this.#roster.step)) {
+      const detector = this.#roster.detectors[owner]
+      if (detector) this.sendTo(detector.id, { type: 'report', from: this.#instance, at, ...counts })
+      this.#totals.reports++
+      if (counts.step > 1) this.#totals.sampledReports++
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { OWN_PREFIX } from './keys.js'
+
+const FLEET = `${OWN_PREFIX}fleet:`
+
+export const APP_NAME = /^[\w.-]{1,64}$/
+
+/** Instances that mean the same Redis key by the same name, and so count it together. */
+export interface Scope {
+  app: string
+  db: number
+  /** The client's `keyPrefix`, in hexadecimal. */
+  prefix: string
+}
+
+/** Every instance listens here for the list of live detectors. */
+export const ROSTER_CHANNEL = `${FLEET}roster`
+
+/** Every detector listens here. */
+export const DETECTORS_CHANNEL = `${FLEET}detectors`
+
+export function detectorChannel(id: string): string {
+  return `${FLEET}detector:${id}`
+}
+
+export function instanceChannel(id: string): string {
+  return `${FLEET}instance:${id}`
+}
+
+/** Pub/sub knows nothing of dbs and prefixes, so the channel's name carries them. */
+export function scopeChannel({ app, db, prefix }: Scope): string {
+  return `${FLEET}app:${db}:${prefix}:${app}`
+}

@@ -1,0 +1,186 @@
+import { formatDuration } from '../base/duration.js'
+import { APP_NAME } from './channels.js'
+import {
+  amount,
+  amounts,
+  choice,
+  column,
+  flag,
+  integer,
+  joinedKeys,
+  json,
+  list,
+  object,
+  text,
+  where,
+} from './fields.js'
+import { isTooLong, keyBytes, keyId, MAX_KEY_BYTES } from './keys.js'
+import { type ParsedRule, parseRules, type Rule } from './rules.js'
+import { codecOf, type Field, type MessageOf } from './wire.js'
+
+export const MAX_DETECTORS = 64
+/** Per app. */
+export const MAX_PINS = 1000
+/** Per app. */
+export const MAX_BANS = 1000
+/** Keys in one report or notice. */
+export const MAX_RECORDS = 65_536
+/** Keys in one digest or order. */
+export const MAX_LISTED_KEYS = 250
+/** The instances that a digest names for each key. */
+export const MAX_READERS = 5
+
+/** A rule as a user would write it, with its defaults left out. */
+export function plainRule({ match, threshold, windowMs, local, report, fence }: ParsedRule): Rule {
+  return {
+    match,
+    ...(threshold !== undefined && { threshold }),
+    window: formatDuration(windowMs),
+    ...(!local && { local }),
+    ...(!report && { report }),
+    ...(!fence && { fence }),
+  }
+}
+
+/** Whether `value` is what `keyId` gives for some key that can be counted. */
+export function isKeyId(value: unknown): value is string {
+  return typeof value === 'string' && !isTooLong(value) && keyId(keyBytes(value)) === value
+}
+
+const member = text(16, /^[0-9a-f]{16}$/)
+const key = where<string>(isKeyId)
+const label = text(256)
+const stamp = text(64)
+const count = integer(0, MAX_RECORDS)
+const step = integer(1, 1 << 30)
+const scope = {
+  app: text(64, APP_NAME),
+  db: integer(0, 2 ** 31),
+  prefix: text(2 * MAX_KEY_BYTES, /^([0-9a-f]{2})*$/),
+}
+const rules: Field<ParsedRule[]> = json({
+  read: (value) => parseRules(value, 'rules'),
+  write: (parsed) => parsed.map(plainRule),
+})
+
+const TO_INSTANCE = {
+  /** The live detectors, and how each wants its reports. */
+  roster: {
+    detectors: json(list(MAX_DETECTORS, object({ id: member, sharded: flag }))),
+    reportMs: integer(10, 10_000),
+    statusMs: integer(100, 600_000),
+    step,
+  },
+  /** These keys are hot for `ttlMs` from now; 0 cools them. */
+  notice: { ttlMs: integer(0, 600_000), count, lengths: column, keys: joinedKeys, rates: column },
+  /** Everything that operators have set for the app. It replaces what came before. */
+  steering: {
+    stamp,
+    mode: choice('serve', 'observe', null),
+    rules,
+    bans: json(list(MAX_BANS, key)),
+    pins: json(list(MAX_PINS, object({ key, forMs: amount }))),
+  },
+  /** The detector does not know this instance, and wants its hello. */
+  ask: { from: member },
+  /** Call `invalidate` on these keys, and answer with `done`. */
+  order: { from: member, request: amount, keys: json(list(MAX_LISTED_KEYS, key)) },
+}
+
+const TO_DETECTOR = {
+  /** A new instance wants the roster. */
+  knock: { from: member },
+  hello: { from: member, ...scope, host: label, pid: amount, version: label, uptimeMs: amount, rules },
+  status: {
+    from: member,
+    mode: choice('serve', 'observe'),
+    stamp,
+    counters: json(amounts(64)),
+    gauges: json(amounts(64)),
+    leaving: flag,
+  },
+  /** Counts since the last report. `at` is on the sender's own clock; above a `step` of 1 they are sampled. */
+  report: {
+    from: member,
+    at: amount,
+    step,
+    count,
+    lengths: column,
+    keys: joinedKeys,
+    reads: column,
+    writes: column,
+    bytes: column,
+  },
+  done: { request: amount, error: text(1024) },
+  /** From a detector to its peers, as are the rest. */
+  beacon: {
+    from: member,
+    host: label,
+    pid: amount,
+    version: label,
+    uptimeMs: amount,
+    sharded: flag,
+    pressure: integer(0, 16),
+    counters: json(amounts(64)),
+    leaving: flag,
+  },
+  /** The sender's hot keys, so that every replica can answer for the whole fleet. */
+  digest: {
+    from: member,
+    ...scope,
+    rows: json(
+      list(
+        MAX_LISTED_KEYS,
+        object({
+          key,
+          state: choice('hot', 'listed', 'cooled'),
+          reads: amount,
+          writes: amount,
+          bytes: amount,
+          readers: list(MAX_READERS, object({ instance: member, reads: amount })),
+        }),
+      ),
+    ),
+  },
+  /** The control state in Redis has changed. */
+  changed: { from: member },
+}
+
+export type InstanceMessage<Type = keyof typeof TO_INSTANCE> = Extract<
+  MessageOf<typeof TO_INSTANCE>,
+  { type: Type }
+>
+export type DetectorMessage<Type = keyof typeof TO_DETECTOR> = Extract<
+  MessageOf<typeof TO_DETECTOR>,
+  { type: Type }
+>
+
+/** Messages that instances receive. */
+export const toInstance = codecOf(TO_INSTANCE)
+
+/** Messages that detectors receive. */
+export const toDetector = codecOf(TO_DETECTOR)
+
+/** The `count`, `lengths` and `keys` fields for a list of keys. */
+export function joinKeys(ids: readonly string[]): { count: number; lengths: Uint32Array; keys: Buffer } {
+  const parts = ids.map(keyBytes)
+  return {
+    count: ids.length,
+    lengths: Uint32Array.from(parts, (part) => part.length),
+    keys: Buffer.concat(parts),
+  }
+}
+
+export function splitKeys({ lengths, keys }: { lengths: Uint32Array; keys: Buffer }): string[] {
+  let end = 0
+  return Array.from(lengths, (length) => {
+    end += length
+    return keyIdAt(keys, end - length, end)
+  })
+}
+
+/** `keyId` of a part of `bytes`, with no Buffer made for an ordinary key. */
+export function keyIdAt(bytes: Buffer, start: number, end: number): string {
+  const decoded = bytes.toString('utf8', start, end)
+  return decoded.includes('\ufffd') ? keyId(bytes.subarray(start, end)) : decoded
+}

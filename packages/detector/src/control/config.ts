@@ -1,0 +1,52 @@
+import { readFile, stat } from 'node:fs/promises'
+import { HotkeepError, messageOf } from 'hotkeep/protocol'
+import { isNode, LineCounter, parseDocument } from 'yaml'
+import { z } from 'zod'
+import { LIMITS } from '../limits.js'
+import { checkLimits, emptyState } from './edit.js'
+import { type Config, configSchema, validate } from './schema.js'
+
+const CODE = 'INVALID_CONFIG'
+
+/** The JSON Schema of the rules file, which is published as `hotkeep-detector/rules.schema.json`. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(configSchema, { target: 'draft-7' })
+}
+
+/** Reads a rules file, in YAML or JSON. Throws `INVALID_CONFIG` with a line for each mistake. */
+export async function readConfig(file: string): Promise<Config> {
+  try {
+    const about = await stat(file)
+    if (!about.isFile()) throw new Error('This is not a file')
+    if (about.size > LIMITS.configBytes)
+      throw new Error(`A rules file can have at most ${LIMITS.configBytes} bytes`)
+    return parseConfig(await readFile(file), file)
+  } catch (error) {
+    if (error instanceof HotkeepError && error.code === CODE) throw error
+    const isEncoding = (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+    throw new HotkeepError(
+      CODE,
+      `${file}: ${isEncoding ? 'This is not UTF-8 text; save it as UTF-8' : messageOf(error)}`,
+    )
+  }
+}
+
+function parseConfig(bytes: Buffer, file: string): Config {
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
+  const lineCounter = new LineCounter()
+  const place = (offset: number) => `${file}:${lineCounter.linePos(offset).line}: `
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true })
+  const [mistake] = document.errors
+  if (mistake) throw new HotkeepError(CODE, `${place(mistake.pos[0])}${mistake.message}`)
+  // An editor that truncates a file before writing it must not clear every rule meanwhile.
+  if (document.contents === null) throw new Error('The file is empty; for no rules, write "apps: {}"')
+
+  const config = validate(configSchema, document.toJS(), CODE, (path) => {
+    const nodes = Array.from({ length: path.length + 1 }, (_, depth) =>
+      document.getIn(path.slice(0, depth), true),
+    )
+    return place(nodes.findLast(isNode)?.range?.[0] ?? 0)
+  })
+  for (const [app, section] of Object.entries(config.apps)) checkLimits({ ...emptyState(app), ...section })
+  return config
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { HotkeepError, messageOf } from 'hotkeep/protocol'
+import { LIMITS } from '../limits.js'
+import type { Problems } from '../problems.js'
+import { type DiskStore, parseState } from './disk-store.js'
+import { applyEdit, type Edit, type EditOptions, emptyState } from './edit.js'
+import { reconcile } from './reconcile.js'
+import { CONTROL_KEY, fieldOf, type RedisStore } from './redis-store.js'
+import type { ControlState } from './schema.js'
+import { Steering } from './steering.js'
+
+const MAX_WAITING_EDITS = 1000
+const MAX_ATTEMPTS = 20
+
+export interface ControlParts {
+  redis: RedisStore
+  disk: DiskStore
+  problems: Problems
+  /** An app has a new state; `here` if this replica made the edit. */
+  onChange(current: Steering, previous: Steering, here: boolean): void
+}
+
+/**
+ * Every app's rules, pins, bans, mode and audit log. They are kept three times: in Redis, where an edit
+ * is a compare-and-set; in each replica's memory; and on each replica's disk. `sync` makes the latest
+ * of them all three, so whichever is left restores the others.
+ */
+export class Control {
+  /** Whether Redis has been consulted. Until then, what is known here may be old. */
+  synced = false
+  readonly #parts: ControlParts
+  readonly #apps = new Map<string, Steering>()
+  readonly #unsaved = new Set<string>()
+  #queue: Promise<unknown> = Promise.resolve()
+  #waitingEdits = 0
+  #nextSync: Promise<void> | undefined
+
+  constructor(parts: ControlParts) {
+    this.#parts = parts
+  }
+
+  async load(): Promise<void> {
+    for (const state of await this.#parts.disk.load()) this.#apps.set(state.app, new Steering(state))
+  }
+
+  apps(): string[] {
+    return [...this.#apps.keys()]
+  }
+
+  of(app: string): Steering {
+    return this.#apps.get(app) ?? new Steering(emptyState(app))
+  }
+
+  /** Never rejects. Calls made while one is waiting for its turn share it. */
+  sync(): Promise<void> {
+    this.#nextSync ??= this.#inTurn(async () => {
+      this.#nextSync = undefined
+      await this.#parts.problems.watch('Cannot share the control state through Redis', () => this.#syncAll())
+      await this.#save()
+    })
+    return this.#nextSync
+  }
+
+  /** Resolves once Redis has the edit and this replica has tried to save it. */
+  async edit(app: string, edit: Edit, options: EditOptions): Promise<void> {
+    if (this.#waitingEdits >= MAX_WAITING_EDITS) throw new HotkeepError('LIMIT', 'Too many edits are waiting')
+    this.#waitingEdits++
+    try {
+      await this.#inTurn(() => this.#commit(app, edit, options))
+    } catch (error) {
+      if (error instanceof HotkeepError && error.code !== 'TIMEOUT') throw error
+      throw new HotkeepError('UNAVAILABLE', `Redis did not confirm the change: ${messageOf(error)}`)
+    } finally {
+      this.#waitingEdits--
+    }
+  }
+
+  /** Resolves when what is under way has ended. */
+  async settled(): Promise<void> {
+    await this.#queue
+  }
+
+  async #commit(app: string, edit: Edit, options: EditOptions): Promise<void> {
+    const { redis } = this.#parts
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      if (attempt > 0) await sleep(Math.random() * 5 * attempt)
+      const fields = await redis.fields()
+      const field = fields.get(app)
+      if (!(await this.#pull(app, field))) continue
+      const { state } = this.of(app)
+      if (state.revision === 0 && new Set([...fields.keys(), ...this.#apps.keys()]).size >= LIMITS.apps) {
+        throw new HotkeepError('LIMIT', `At most ${LIMITS.apps} apps can have rules, pins or bans`)
+      }
+      const next = applyEdit(state, edit, options, Date.now())
+      if (next === state) return
+      if (!(await redis.replace(field, next))) continue
+      this.#adopt(next, true)
+      return this.#save()
+    }
+    throw new HotkeepError('CONFLICT', 'Other replicas kept changing the app; try again')
+  }
+
+  async #syncAll(): Promise<void> {
+    const { redis } = this.#parts
+    const fields = await redis.fields()
+    const failures: unknown[] = []
+    for (const app of [...new Set([...this.#apps.keys(), ...fields.keys()])].slice(0, LIMITS.apps)) {
+      try {
+        if (!(await this.#pull(app, fields.get(app)))) continue
+        const { state } = this.of(app)
+        if (fieldOf(state) !== fields.get(app)) await redis.replace(fields.get(app), state)
+      } catch (error) {
+        // One app's bad state, or a Redis too full to write to, must not keep the others from being read.
+        if (!/^OOM|cannot be used/.test(messageOf(error))) throw error
+        failures.push(error)
+      }
+    }
+    this.synced = true
+    if (failures.length > 0) throw failures[0]
+  }
+
+  /** Takes in what Redis has under `field`. False if it was replaced meanwhile. */
+  async #pull(app: string, field: string | undefined): Promise<boolean> {
+    const { state } = this.of(app)
+    if (field === undefined || field === fieldOf(state)) return true
+    const text = await this.#parts.redis.read(field)
+    if (text === null) return false
+    let stored: ControlState
+    try {
+      stored = parseState(text)
+      if (fieldOf(stored) !== field) throw new Error('It does not match its name')
+    } catch (error) {
+      const where = `The field ${JSON.stringify(field)} of ${CONTROL_KEY}`
+      throw new HotkeepError(
+        'UNAVAILABLE',
+        `${where} cannot be used; delete it or upgrade. ${messageOf(error)}`,
+      )
+    }
+    const agreed = reconcile(state, stored)
+    if (agreed !== state) this.#adopt(agreed, false)
+    return true
+  }
+
+  #adopt(state: ControlState, here: boolean): void {
+    const previous = this.of(state.app)
+    const current = new Steering(state)
+    this.#apps.set(state.app, current)
+    this.#unsaved.add(state.app)
+    this.#parts.onChange(current, previous, here)
+  }
+
+  async #save(): Promise<void> {
+    await this.#parts.problems.watch('Cannot save the control state on disk', async () => {
+      for (const app of this.#unsaved) {
+        await this.#parts.disk.save(this.of(app).state)
+        this.#unsaved.delete(app)
+      }
+    })
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work)
+    this.#queue = result.catch(() => {})
+    return result
+  }
+}

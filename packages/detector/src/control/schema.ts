@@ -1,0 +1,145 @@
+import {
+  APP_NAME,
+  HotkeepError,
+  isKeyId,
+  MAX_KEY_BYTES,
+  messageOf,
+  parseDuration,
+  parseRules,
+} from 'hotkeep/protocol'
+import { z } from 'zod'
+import { LIMITS } from '../limits.js'
+
+const LONGEST_PIN_MS = 90 * 86_400_000
+
+/** Runs one of the SDK's own checks, so that a detector accepts exactly what instances will. */
+function checkedBy<T>(check: (value: T) => unknown) {
+  return (value: T, context: z.RefinementCtx) => {
+    try {
+      check(value)
+    } catch (error) {
+      context.addIssue({
+        code: 'custom',
+        message: messageOf(error)
+          .replace(/^it(\[0\]\.)?/, '')
+          .trim(),
+      })
+    }
+  }
+}
+
+const NOT_A_DURATION = "must be a duration with a unit (ms, s, m, h or d), such as '250ms' or '10m'"
+const NOT_AN_APP = "must be an app's name: 1 to 64 letters, digits, '_', '.' or '-'"
+const duration = z
+  .string(NOT_A_DURATION)
+  .regex(/^\d+(\.\d+)?(ms|s|m|h|d)$/, { error: NOT_A_DURATION, abort: true })
+const key = z.string().refine(isKeyId, `must be a key of at most ${MAX_KEY_BYTES} bytes`)
+const keys = z.array(key).min(1).max(LIMITS.pins)
+const mode = z.enum(['serve', 'observe'])
+
+export const appName = z.string().regex(APP_NAME, NOT_AN_APP)
+
+const rule = z
+  .strictObject({
+    match: z
+      .string()
+      .min(1)
+      .max(MAX_KEY_BYTES)
+      .describe('Keys, without any keyPrefix. * stands for any run of characters.'),
+    threshold: z
+      .int()
+      .min(1)
+      .max(1e9)
+      .optional()
+      .describe('Reads within the window that make a key hot. Default 20.'),
+    window: duration.optional().describe('From 100ms to 1h. Default 1s.'),
+    local: z.boolean().optional().describe('false counts these keys but never holds them.'),
+    report: z.boolean().optional().describe("false keeps these keys' names out of reports."),
+  })
+  .superRefine(checkedBy((value) => parseRules([value], 'it')))
+const rules = z.array(rule).max(LIMITS.rules)
+
+const section = z.strictObject({
+  mode: mode.optional().describe('observe counts and reports, but serves nothing locally.'),
+  rules: rules.optional().describe('The first match wins.'),
+  bans: z.array(key).max(LIMITS.bans).optional().describe('Keys that are never held.'),
+})
+
+/** The rules file. */
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    apps: z
+      .record(appName, section, { error: ({ code }) => (code === 'invalid_key' ? NOT_AN_APP : undefined) })
+      .refine((apps) => Object.keys(apps).length <= LIMITS.apps, `at most ${LIMITS.apps} apps`),
+  })
+  .meta({ title: 'hotkeep-detector rules file' })
+
+/** What an operator can do to an app. */
+export const changeSchema = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('rules'), rules }),
+  z.strictObject({ type: z.literal('add-rule'), rule }),
+  z.strictObject({
+    type: z.literal('pin'),
+    keys,
+    for: duration.superRefine(checkedBy((value) => parseDuration(value, 'it', 1, LONGEST_PIN_MS))),
+  }),
+  z.strictObject({ type: z.literal('unpin'), keys }),
+  z.strictObject({ type: z.literal('ban'), keys }),
+  z.strictObject({ type: z.literal('unban'), keys }),
+  z.strictObject({ type: z.literal('mode'), mode: mode.nullable() }),
+])
+
+const auditEntry = z.object({
+  id: z.string(),
+  revision: z.int(),
+  at: z.number(),
+  by: z.string(),
+  action: z.string(),
+  detail: z.string(),
+  lost: z.literal(true).optional(),
+})
+
+/** One app's control state, as it is stored in Redis and on disk. */
+export const stateSchema = z.object({
+  version: z.literal(1),
+  app: appName,
+  revision: z.int().min(0),
+  /** Tells apart two states that have the same revision. */
+  id: z.string().regex(/^[0-9a-f]{16}$/),
+  /** The revision at which each part last changed. */
+  changedAt: z.object({ rules: z.int(), pins: z.int(), bans: z.int(), mode: z.int() }),
+  mode: mode.nullable(),
+  rules,
+  pins: z.array(z.object({ key, until: z.number() })).max(LIMITS.pins),
+  bans: z.array(key).max(LIMITS.bans),
+  /** The app's section of the rules file, as last applied. */
+  file: section,
+  audit: z.array(auditEntry).max(LIMITS.auditEntries),
+})
+
+export type Config = z.infer<typeof configSchema>
+export type Section = z.infer<typeof section>
+export type Change = z.infer<typeof changeSchema>
+export type ControlRule = z.infer<typeof rule>
+export type ControlState = z.infer<typeof stateSchema>
+/** `lost` marks a change that was made on a replica cut off from the rest, and is not in force. */
+export type AuditEntry = z.infer<typeof auditEntry>
+
+const SHOWN_ISSUES = 10
+
+/** Throws a `HotkeepError` with `code`, and a line for each mistake. `locate` may say where a path is. */
+export function validate<T>(
+  schema: z.ZodType<T>,
+  input: unknown,
+  code: string,
+  locate: (path: PropertyKey[]) => string = () => '',
+): T {
+  const result = schema.safeParse(input)
+  if (result.success) return result.data
+  const lines = result.error.issues.slice(0, SHOWN_ISSUES).map(({ path, message }) => {
+    const where = path.length > 0 ? `${z.core.toDotPath(path)}: ` : ''
+    return `${locate(path)}${where}${message}`.slice(0, 500).replace(/\p{Cc}/gu, '\ufffd')
+  })
+  throw new HotkeepError(code, lines.join('\n'))
+}

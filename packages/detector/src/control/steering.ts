@@ -1,0 +1,45 @@
+import { parseRules, RuleSet, toInstance } from 'hotkeep/protocol'
+import { fingerprint } from './reconcile.js'
+import type { ControlState } from './schema.js'
+
+/** An app's control state in the forms that counting and instances need. */
+export class Steering {
+  readonly state: ControlState
+  readonly rules: RuleSet
+  readonly bans: ReadonlySet<string>
+  /** Equal wherever instances would be told the same. An instance that was told nothing has ''. */
+  readonly stamp: string
+  readonly #pinnedUntil: Map<string, number>
+
+  constructor(state: ControlState) {
+    const { mode, rules, bans, pins } = state
+    this.state = state
+    this.rules = new RuleSet(parseRules(rules, 'rules'))
+    this.bans = new Set(bans)
+    this.#pinnedUntil = new Map(pins.map(({ key, until }) => [key, until]))
+    const isEmpty = mode === null && rules.length + bans.length + pins.length === 0
+    this.stamp = isEmpty ? '' : fingerprint(JSON.stringify([mode, this.rules.rules, bans, pins]))
+  }
+
+  pins(): ControlState['pins'] {
+    return this.state.pins.filter(({ key }) => this.isPinned(key))
+  }
+
+  isPinned(key: string): boolean {
+    return (this.#pinnedUntil.get(key) ?? 0) > Date.now()
+  }
+
+  /** Pins travel as the time that they have left, so an instance's wall clock plays no part. */
+  message(): Buffer {
+    const { mode, bans } = this.state
+    const pins = this.pins().map(({ key, until }) => ({ key, forMs: Math.max(until - Date.now(), 0) }))
+    return toInstance.encode({
+      type: 'steering',
+      stamp: this.stamp,
+      mode,
+      rules: [...this.rules.rules],
+      bans,
+      pins,
+    })
+  }
+}

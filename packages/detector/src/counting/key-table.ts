@@ -1,0 +1,99 @@
+import { randomInt } from 'node:crypto'
+import { mix } from 'hotkeep/protocol'
+
+/** Eight cells of two words fill one cache line, so a look-up costs one trip to memory. */
+const WAYS = 8
+
+/** A cold cell's second word: 21 bits of time, then 5 bits each of writes and reads. */
+export const MAX_COLD_COUNT = 31
+const TICK_MS = 16
+const TIME_MASK = 2 ** 21 - 1
+
+/**
+ * Every key seen of late, by fingerprint alone, in fixed memory. A cell holds either a cold key's small
+ * counts and when it was last seen, or the number of the slot that follows it exactly.
+ *
+ * Unlike a count-min sketch, a flood of unique keys cannot raise another key's count: it can only push
+ * out the cell that has been idle longest, and 4 million cells outlast a one-second window at 3 million
+ * new keys a second. Two keys share a cell by chance once in 2^29 look-ups; the hash is seeded at random.
+ */
+export class KeyTable {
+  readonly #cells: Int32Array
+  readonly #bucketMask: number
+  readonly #seed = randomInt(2 ** 32) | 0
+
+  /** `cells` is a power of two; each takes 8 bytes. */
+  constructor(cells: number) {
+    this.#cells = new Int32Array(cells * 2)
+    this.#bucketMask = cells / WAYS - 1
+  }
+
+  /** The key's cell, taken from the idlest cold key if it has none; -1 if no cold key is in its bucket. */
+  cellOf(view: DataView, start: number, end: number, salt: number, tick: number): number {
+    let low = this.#seed ^ salt
+    let high = Math.imul(salt, 0x9e3779b1) + end - start
+    for (let at = start; at < end; at += 4) {
+      let word = 0
+      if (at + 4 <= end) word = view.getInt32(at, true)
+      else for (let tail = at; tail < end; tail++) word = (word << 8) | view.getUint8(tail)
+      low = Math.imul(low ^ word, 0xcc9e2d51)
+      low ^= low >>> 15
+      high = (Math.imul((high << 13) | (high >>> 19), 0x1b873593) + (low ^ word)) | 0
+    }
+    const fingerprint = mix(high) || 1
+    const cells = this.#cells
+    const first = (mix(low) & this.#bucketMask) * WAYS * 2
+    let victim = -1
+    let longest = -1
+    for (let cell = first; cell < first + WAYS * 2; cell += 2) {
+      if (cells[cell] === fingerprint) return cell
+      const state = cells[cell + 1] as number
+      if (state < 0) continue
+      const idle = state === 0 ? TIME_MASK : KeyTable.idleTicks(state, tick)
+      if (idle > longest) {
+        longest = idle
+        victim = cell
+      }
+    }
+    if (victim >= 0) {
+      cells[victim] = fingerprint
+      cells[victim + 1] = 0
+    }
+    return victim
+  }
+
+  /** `~slot`, which is negative, for a followed key; else a cold state, which is 0 for a new one. */
+  stateOf(cell: number): number {
+    return this.#cells[cell + 1] as number
+  }
+
+  setState(cell: number, state: number): void {
+    this.#cells[cell + 1] = state
+  }
+
+  static tickOf(ms: number): number {
+    return Math.floor(ms / TICK_MS) & TIME_MASK
+  }
+
+  static coldState(tick: number, reads: number, writes: number): number {
+    return (tick << 10) | (Math.min(writes, MAX_COLD_COUNT) << 5) | Math.min(reads, MAX_COLD_COUNT)
+  }
+
+  static readsOf(state: number): number {
+    return state & MAX_COLD_COUNT
+  }
+
+  static writesOf(state: number): number {
+    return (state >>> 5) & MAX_COLD_COUNT
+  }
+
+  /** Reports arrive a little out of order, so a time just ahead of `tick` is now, not hours ago. */
+  static idleTicks(state: number, tick: number): number {
+    const idle = (tick - (state >>> 10)) & TIME_MASK
+    return idle > TIME_MASK - 256 ? 0 : idle
+  }
+
+  static idleMs(state: number, tick: number): number {
+    return KeyTable.idleTicks(state, tick) * TICK_MS
+  }
+}

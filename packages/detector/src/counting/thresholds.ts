@@ -1,0 +1,66 @@
+import { DEFAULT_THRESHOLD, DEFAULT_WINDOW_MS, type ParsedRule, RuleSet } from 'hotkeep/protocol'
+import { MAX_COLD_COUNT } from './key-table.js'
+
+export interface Threshold {
+  threshold: number
+  windowMs: number
+  /** Undefined where no rule matches, and the defaults hold. */
+  rule: ParsedRule | undefined
+  /** Whether the rule is the app's own or an operator's. */
+  origin: 'instance' | 'detector' | undefined
+}
+
+const DEFAULTS: Threshold = {
+  threshold: DEFAULT_THRESHOLD,
+  windowMs: DEFAULT_WINDOW_MS,
+  rule: undefined,
+  origin: undefined,
+}
+
+let lastEpoch = 0
+
+/** The count at which a key gets an exact window. */
+export function gateOf(threshold: number): number {
+  return Math.min(threshold, MAX_COLD_COUNT, Math.max(2, Math.floor(threshold / 10) + 1))
+}
+
+/**
+ * When each key of an app is hot. As in the SDK, an operator's rules come first, except where the app
+ * says `local: false`. Where instances disagree, as during a deployment,
+ * the rule with the lowest rate holds, so that every replica decides alike.
+ */
+export class Thresholds {
+  /** Differs between any two `Thresholds`. */
+  readonly epoch = ++lastEpoch
+  readonly lowestGate: number
+  readonly longestWindowMs: number
+  readonly #steered: RuleSet
+  readonly #own: readonly RuleSet[]
+
+  constructor(own: readonly RuleSet[] = [], steered: RuleSet = new RuleSet([])) {
+    this.#own = own
+    this.#steered = steered
+    const rules = [steered, ...own].flatMap((set) => set.rules)
+    this.lowestGate = gateOf(
+      Math.min(DEFAULT_THRESHOLD, ...rules.map((rule) => rule.threshold ?? DEFAULT_THRESHOLD)),
+    )
+    this.longestWindowMs = Math.max(DEFAULT_WINDOW_MS, ...rules.map((rule) => rule.windowMs))
+  }
+
+  of(key: string): Threshold {
+    let lowest: Threshold | undefined
+    for (const set of this.#own) {
+      const rule = set.match(key)
+      if (rule?.local === false) return thresholdOf(rule, 'instance')
+      const each = rule && thresholdOf(rule, 'instance')
+      if (each && (!lowest || each.threshold / each.windowMs < lowest.threshold / lowest.windowMs))
+        lowest = each
+    }
+    const steered = this.#steered.match(key)
+    return steered ? thresholdOf(steered, 'detector') : (lowest ?? DEFAULTS)
+  }
+}
+
+function thresholdOf(rule: ParsedRule, origin: Threshold['origin']): Threshold {
+  return { threshold: rule.threshold ?? DEFAULT_THRESHOLD, windowMs: rule.windowMs, rule, origin }
+}

@@ -1,0 +1,62 @@
+import slotOfKey from 'cluster-key-slot'
+import { keyBytes, plainRule } from 'hotkeep/protocol'
+import type { Cluster } from 'ioredis'
+import type { Replica } from '../replica.js'
+import type { HotKeyView } from '../views.js'
+import { type Listing, trendOf } from './board.js'
+
+/** As in the SDK: a copy that is read fewer times than this between writes does not repay its fill. */
+const MIN_READS_PER_WRITE = 3
+
+/** Describes listings of one app. */
+export function hotKeyViewer(replica: Replica, app: string): (listing: Listing) => HotKeyView {
+  const { control, instances, topology } = replica
+  const steering = control.of(app)
+
+  return ({ scope, row, history, since, peakReads }) => {
+    const { key, reads, writes, bytes } = row
+    const { rule, origin } = scope.thresholds.of(key)
+    const pinned = steering.isPinned(key)
+    const readers = row.readers.map((reader) => ({
+      ...reader,
+      instance: instances.get(reader.instance),
+      id: reader.instance,
+    }))
+    const observing =
+      steering.state.mode === 'observe' ||
+      (readers.length > 0 && readers.every(({ instance }) => instance?.mode === 'observe'))
+    const obstacles = [
+      ['local: false', rule?.local === false],
+      ['banned', steering.bans.has(key)],
+      ['no rule', rule === undefined],
+      ['write-hot', reads < writes * MIN_READS_PER_WRITE],
+      ['observing', observing],
+    ] as const
+    const slot = topology.isCluster
+      ? slotOfKey(Buffer.concat([Buffer.from(scope.prefix, 'hex'), keyBytes(key)]))
+      : undefined
+    return {
+      app,
+      db: scope.db,
+      keyPrefix: scope.keyPrefix,
+      key,
+      reads,
+      writes,
+      bytes,
+      cause: row.state === 'hot' ? 'reads' : pinned ? 'pin' : 'writes',
+      trend: trendOf(history),
+      history: [...history],
+      since,
+      peakReads,
+      readers: readers.map(({ id, instance, reads }) => ({
+        instance: id,
+        host: instance?.about.host,
+        reads,
+      })),
+      rule: rule && origin ? { ...plainRule(rule), origin } : null,
+      pinned,
+      obstacle: obstacles.find(([, applies]) => applies)?.[0] ?? null,
+      cluster: slot === undefined ? null : { slot, node: (topology.caller as Cluster).slots[slot]?.[0] },
+    }
+  }
+}

@@ -1,0 +1,139 @@
+import {
+  type Bus,
+  type Clock,
+  type DetectorMessage,
+  instanceChannel,
+  type Rejection,
+  toDetector,
+  toInstance,
+} from 'hotkeep/protocol'
+import type { Control } from '../control/control.js'
+import { LIMITS } from '../limits.js'
+import type { Board } from './board.js'
+import type { HotSet } from './hot-set.js'
+import type { Instance, Instances } from './instances.js'
+import type { Membership } from './membership.js'
+import type { Orders } from './orders.js'
+import { SHED_AFTER_MS } from './pace.js'
+import type { Scopes } from './scopes.js'
+
+const REJECTIONS = {
+  malformed: 'malformedMessages',
+  oversized: 'oversizedMessages',
+  version: 'otherVersionMessages',
+} as const satisfies Record<Rejection, string>
+
+export interface IntakeParts {
+  id: string
+  bus: Bus
+  clock: Clock
+  scopes: Scopes
+  instances: Instances
+  membership: Membership
+  hotSet: HotSet
+  board: Board
+  control: Control
+  orders: Orders
+}
+
+/** Deals with each message as it arrives. It keeps no queue: what has waited too long is shed. */
+export class Intake {
+  readonly totals = {
+    reports: 0,
+    records: 0,
+    receivedBytes: 0,
+    shedReports: 0,
+    shedRecords: 0,
+    unknownReports: 0,
+    malformedMessages: 0,
+    oversizedMessages: 0,
+    otherVersionMessages: 0,
+  }
+  readonly #parts: IntakeParts
+  /** The strangers asked for their hello in this second. */
+  readonly #asked = new Set<string>()
+
+  constructor(parts: IntakeParts) {
+    this.#parts = parts
+  }
+
+  receive(bytes: Buffer): void {
+    const began = performance.now()
+    this.totals.receivedBytes += bytes.length
+    const message = toDetector.decode(bytes)
+    if (typeof message === 'string') this.totals[REJECTIONS[message]]++
+    else this.#handle(message, this.#parts.clock.now())
+    this.#parts.membership.pressure.busyMs += performance.now() - began
+  }
+
+  /** Call once a second. */
+  sample(): void {
+    this.#asked.clear()
+  }
+
+  #handle(message: DetectorMessage, now: number): void {
+    const { id, membership, control, orders } = this.#parts
+    if (message.type === 'report') this.#report(message, now)
+    else if (message.type === 'status') this.#status(message, now)
+    else if (message.type === 'hello') this.#hello(message, now)
+    else if (message.type === 'knock') membership.answerKnock(message.from)
+    else if (message.type === 'done') orders.hear(message)
+    else if (message.from === id) return
+    else if (message.type === 'beacon') membership.hear(message)
+    else if (message.type === 'digest') this.#digest(message, now)
+    else void control.sync()
+  }
+
+  #report(report: DetectorMessage<'report'>, now: number): void {
+    const instance = this.#instance(report.from)
+    if (!instance) return void this.totals.unknownReports++
+    const lag = instance.lag.of(report.at, now)
+    if (lag > SHED_AFTER_MS) {
+      this.totals.shedReports++
+      this.totals.shedRecords += report.count
+      return
+    }
+    instance.heardAt = now
+    this.totals.reports++
+    this.totals.records += report.count
+    // Counted as of when it was sent, a backlog does not look like a burst.
+    this.#parts.hotSet.ingest(instance.scope, report, now - lag)
+  }
+
+  #status(status: DetectorMessage<'status'>, now: number): void {
+    const instance = status.leaving ? this.#parts.instances.get(status.from) : this.#instance(status.from)
+    if (!instance) return
+    this.#parts.instances.update(instance, status, now)
+    if (!status.leaving) this.#steer(instance)
+  }
+
+  #hello(hello: DetectorMessage<'hello'>, now: number): void {
+    const instance = this.#parts.instances.greet(hello, now)
+    if (!instance) return
+    this.#steer(instance)
+    this.#parts.hotSet.welcome(instance.scope, instance.id)
+  }
+
+  #digest(digest: DetectorMessage<'digest'>, now: number): void {
+    const scope = this.#parts.scopes.open(digest)
+    if (scope) for (const row of digest.rows) this.#parts.board.apply(scope, digest.from, row, now)
+  }
+
+  /** Whatever an instance has missed, its next status shows, and the leader sends it again. */
+  #steer(instance: Instance): void {
+    const { bus, membership, control } = this.#parts
+    if (!membership.leads || !control.synced) return
+    const steering = control.of(instance.scope.app)
+    if (steering.stamp !== instance.stamp) void bus.send(instanceChannel(instance.id), steering.message())
+  }
+
+  #instance(id: string): Instance | undefined {
+    const { bus, instances, id: from } = this.#parts
+    const instance = instances.get(id)
+    if (!instance && !this.#asked.has(id) && this.#asked.size + instances.size < LIMITS.instances) {
+      this.#asked.add(id)
+      void bus.send(instanceChannel(id), toInstance.encode({ type: 'ask', from }))
+    }
+    return instance
+  }
+}

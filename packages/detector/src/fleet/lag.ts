@@ -1,0 +1,24 @@
+const PERIOD_MS = 5000
+
+/**
+ * How long an instance's report has waited on its way here. The two clocks are never compared: the
+ * quickest report of the last 5 to 10 seconds counts as not having waited at all.
+ */
+export class Lag {
+  #current = Number.POSITIVE_INFINITY
+  #previous = Number.POSITIVE_INFINITY
+  #periodEnd = 0
+
+  /** A `sentAt` of 0 is from a client that keeps no clock. */
+  of(sentAt: number, now: number): number {
+    if (sentAt === 0) return 0
+    if (now >= this.#periodEnd) {
+      this.#previous = now < this.#periodEnd + PERIOD_MS ? this.#current : Number.POSITIVE_INFINITY
+      this.#current = Number.POSITIVE_INFINITY
+      this.#periodEnd = now + PERIOD_MS
+    }
+    const offset = now - sentAt
+    this.#current = Math.min(this.#current, offset)
+    return offset - Math.min(this.#current, this.#previous)
+  }
+}

@@ -1,0 +1,127 @@
+import { hostname } from 'node:os'
+import {
+  type Bus,
+  DETECTORS_CHANNEL,
+  instanceChannel,
+  ROSTER_CHANNEL,
+  toDetector,
+  toInstance,
+} from 'hotkeep/protocol'
+import { VERSION } from '../version.js'
+import type { DetectorCounters, DetectorView } from '../views.js'
+import { type Pace, Pressure, paceFor } from './pace.js'
+import { type Beacon, Peers } from './peers.js'
+
+export interface MembershipParts {
+  id: string
+  bus: Bus
+  instances(): number
+  counters(): DetectorCounters
+  /** Detectors have come or gone. */
+  onChange(): void
+}
+
+/**
+ * Keeps this detector known to its peers and, while it leads, all of them known to the instances. It is
+ * all pub/sub, so neither a flush nor a full Redis can make a detector seem dead.
+ */
+export class Membership {
+  readonly peers: Peers
+  readonly pressure = new Pressure()
+  readonly #parts: MembershipParts
+  readonly #startedAt = Date.now()
+  /** False until peers have had time to answer the first beacon, so that a newcomer does not lead alone. */
+  #introduced = false
+  #ticks = 0
+
+  constructor(parts: MembershipParts) {
+    this.#parts = parts
+    this.peers = new Peers(parts.id)
+  }
+
+  get leads(): boolean {
+    return this.#introduced && this.#parts.bus.listening && this.peers.leader === this.#parts.id
+  }
+
+  pace(): Pace {
+    const beacons = this.peers.others().map(({ beacon }) => beacon)
+    const pressure = Math.max(this.pressure.level, ...beacons.map((beacon) => beacon.pressure))
+    return paceFor(this.#parts.instances(), beacons.length + 1, pressure)
+  }
+
+  views(): DetectorView[] {
+    return [{ beacon: this.#beacon(), startedAt: this.#startedAt }, ...this.peers.others()]
+      .map(({ beacon: { from: id, host, pid, version, pressure, counters }, startedAt }) => {
+        const roles = { self: id === this.#parts.id, leader: id === this.peers.leader }
+        return { id, host, pid, version, startedAt, ...roles, pressure, counters }
+      })
+      .sort((a, b) => a.id.localeCompare(b.id))
+  }
+
+  sendBeacon(leaving = false): Promise<void> {
+    return this.#parts.bus.send(DETECTORS_CHANNEL, toDetector.encode({ ...this.#beacon(), leaving }))
+  }
+
+  /** Call when peers have had time to answer the first beacon. */
+  introduce(): Promise<void> {
+    this.#introduced = true
+    return this.#sendRoster()
+  }
+
+  hear(beacon: Beacon): void {
+    if (!this.peers.hear(beacon)) return
+    if (!beacon.leaving) void this.sendBeacon()
+    this.#changed()
+  }
+
+  answerKnock(instance: string): void {
+    void this.#sendRoster(instanceChannel(instance))
+  }
+
+  tick(): void {
+    // Cut off from Redis, it would take all its peers for dead and come back claiming their keys.
+    if (!this.#parts.bus.listening) return
+    if (this.peers.tick()) this.#changed()
+    if (++this.#ticks % 2 > 0) return
+    void this.sendBeacon()
+    void this.#sendRoster()
+  }
+
+  /** Hands over at once, where a death takes 1.5 s to be noticed. */
+  async leave(): Promise<void> {
+    if (this.leads && this.peers.alone) await this.#sendRoster(ROSTER_CHANNEL, [])
+    await this.sendBeacon(true)
+  }
+
+  #changed(): void {
+    void this.#sendRoster()
+    this.#parts.onChange()
+  }
+
+  async #sendRoster(channel = ROSTER_CHANNEL, detectors = this.#detectors()): Promise<void> {
+    if (this.leads)
+      await this.#parts.bus.send(channel, toInstance.encode({ type: 'roster', detectors, ...this.pace() }))
+  }
+
+  #detectors(): { id: string; sharded: boolean }[] {
+    const { id, bus } = this.#parts
+    const others = this.peers.others().map(({ beacon }) => ({ id: beacon.from, sharded: beacon.sharded }))
+    return [{ id, sharded: bus.sharded }, ...others].sort((a, b) => (a.id < b.id ? -1 : 1))
+  }
+
+  #beacon(): Beacon {
+    const { id, bus, counters } = this.#parts
+    return {
+      type: 'beacon',
+      from: id,
+      host: hostname(),
+      pid: process.pid,
+      version: VERSION,
+      uptimeMs: Math.max(Date.now() - this.#startedAt, 0),
+      sharded: bus.sharded,
+      pressure: this.pressure.level,
+      counters: { ...counters() },
+      leaving: false,
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { InstanceMessage } from 'hotkeep/protocol'
+
+/** A report that has waited this long is dropped uncounted, which is how a backlog is cleared. */
+export const SHED_AFTER_MS = 1000
+
+const REPORT_MS = 40
+/** Reports a second that the whole fleet sends at most; a larger fleet reports less often. */
+const MAX_REPORTS_PER_SECOND = 25_000
+/** Statuses a second that each detector receives at most. */
+const MAX_STATUSES_PER_SECOND = 1000
+
+const MAX_PRESSURE = 10
+const BUSY = 0.7
+const IDLE = 0.25
+const CALM_SECONDS = 3
+
+/** How overloaded this detector is: one step up for each hard second, one down after three easy ones. */
+export class Pressure {
+  level = 0
+  /** Milliseconds spent on messages since the last `sample`. */
+  busyMs = 0
+  #shed = 0
+  #calm = 0
+
+  /** Call once a second, with the running total of shed reports. */
+  sample(elapsedMs: number, shed: number): void {
+    const share = this.busyMs / elapsedMs
+    if (shed > this.#shed || share > BUSY) this.level = Math.min(this.level + 1, MAX_PRESSURE)
+    this.#calm = shed === this.#shed && share < IDLE ? this.#calm + 1 : 0
+    if (this.#calm >= CALM_SECONDS) {
+      this.level = Math.max(this.level - 1, 0)
+      this.#calm = 0
+    }
+    this.#shed = shed
+    this.busyMs = 0
+  }
+}
+
+export type Pace = Pick<InstanceMessage<'roster'>, 'reportMs' | 'statusMs' | 'step'>
+
+/** What instances are asked for. Slower reports lose nothing but time, so they come before sampling. */
+export function paceFor(instances: number, detectors: number, pressure: number): Pace {
+  // Steps of 20 ms keep the pace, and with it every instance's timer, still while instances come and go.
+  const budgetMs = Math.ceil((instances * detectors * 1000) / MAX_REPORTS_PER_SECOND / 20) * 20
+  return {
+    reportMs: Math.min(Math.max(REPORT_MS * 2 ** Math.min(pressure, 2), budgetMs), 10_000),
+    statusMs: 1000 * Math.max(1, Math.ceil(instances / MAX_STATUSES_PER_SECOND)),
+    step: 2 ** Math.max(0, pressure - 1),
+  }
+}

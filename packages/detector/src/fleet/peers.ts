@@ -1,0 +1,69 @@
+import { type DetectorMessage, hashBytes, keyBytes, Routing } from 'hotkeep/protocol'
+import { LIMITS } from '../limits.js'
+
+/** Ticks without a beacon after which a peer counts as dead: 1.5 s, or three beacons. */
+const DEAD_TICKS = 6
+
+export type Beacon = DetectorMessage<'beacon'>
+
+/**
+ * The live detectors, this one included. There is no consensus: two views of the membership only
+ * split some keys' counts for a moment. The lowest id leads, which means that it speaks for all.
+ */
+export class Peers {
+  /** Beacons turned away at the limit. */
+  refused = 0
+  readonly #self: string
+  readonly #peers = new Map<string, { beacon: Beacon; startedAt: number; silentTicks: number }>()
+  #ids: string[] = []
+  #routing = new Routing([])
+
+  constructor(self: string) {
+    this.#self = self
+    this.#rebuild()
+  }
+
+  get alone(): boolean {
+    return this.#peers.size === 0
+  }
+
+  get leader(): string {
+    return this.#ids[0] ?? this.#self
+  }
+
+  others(): { beacon: Beacon; startedAt: number }[] {
+    return [...this.#peers.values()]
+  }
+
+  owns(key: string): boolean {
+    return this.alone || this.#ids[this.#routing.ownerOf(hashBytes(keyBytes(key)))] === this.#self
+  }
+
+  /** Returns whether instances need a new roster. */
+  hear(beacon: Beacon): boolean {
+    const known = this.#peers.get(beacon.from)
+    if (beacon.from === this.#self || (beacon.leaving && !known)) return false
+    if (!known && this.#ids.length >= LIMITS.detectors) {
+      this.refused++
+      return false
+    }
+    const startedAt = known?.startedAt ?? Date.now() - beacon.uptimeMs
+    if (beacon.leaving) this.#peers.delete(beacon.from)
+    else this.#peers.set(beacon.from, { beacon, startedAt, silentTicks: 0 })
+    if (!known || beacon.leaving) this.#rebuild()
+    return !known || beacon.leaving || known.beacon.sharded !== beacon.sharded
+  }
+
+  /** Returns whether a peer has died. */
+  tick(): boolean {
+    const before = this.#peers.size
+    for (const [id, peer] of this.#peers) if (++peer.silentTicks > DEAD_TICKS) this.#peers.delete(id)
+    if (this.#peers.size < before) this.#rebuild()
+    return this.#peers.size < before
+  }
+
+  #rebuild(): void {
+    this.#ids = [this.#self, ...this.#peers.keys()].sort()
+    this.#routing = new Routing(this.#ids)
+  }
+}

@@ -1,0 +1,208 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  Bus,
+  type Client,
+  DETECTORS_CHANNEL,
+  detectorChannel,
+  HotkeepError,
+  messageOf,
+  newMemberId,
+  systemClock,
+  TICK_MS,
+  Topology,
+  toDetector,
+  withDeadline,
+} from 'hotkeep/protocol'
+import type { Logger } from 'pino'
+import { ConfigWatch } from './control/config-watch.js'
+import { Control } from './control/control.js'
+import { DiskStore } from './control/disk-store.js'
+import { RedisStore } from './control/redis-store.js'
+import type { AuditEntry } from './control/schema.js'
+import type { Steering } from './control/steering.js'
+import { Board, type BoardListener } from './fleet/board.js'
+import { HotSet } from './fleet/hot-set.js'
+import { Instances } from './fleet/instances.js'
+import { Intake } from './fleet/intake.js'
+import { Membership } from './fleet/membership.js'
+import { Orders } from './fleet/orders.js'
+import { Scopes } from './fleet/scopes.js'
+import { Problems } from './problems.js'
+import type { DetectorCounters } from './views.js'
+
+const START_TIMEOUT_MS = 15_000
+/** How long a newcomer waits for its peers to answer before it may lead. */
+const INTRODUCTION_MS = 50
+const TICKS_PER_SAMPLE = 1000 / TICK_MS
+const DEAF = 'Cannot hear the fleet'
+
+export interface ReplicaOptions extends BoardListener {
+  client: Client
+  log: Logger
+  stateDir: string
+  config: string | undefined
+  onAudit(app: string, entry: AuditEntry): void
+  onSample(): void
+}
+
+/** The parts of one detector, wired together and driven by one timer. */
+export class Replica {
+  readonly id = newMemberId()
+  readonly topology: Topology
+  readonly bus: Bus
+  readonly problems: Problems
+  readonly control: Control
+  readonly scopes = new Scopes((app) => this.control.of(app).rules)
+  readonly instances = new Instances(this.scopes, systemClock.now())
+  readonly membership: Membership
+  readonly board: Board
+  readonly orders: Orders
+  readonly #options: ReplicaOptions
+  readonly #hotSet: HotSet
+  readonly #intake: Intake
+  readonly #configWatch: ConfigWatch | undefined
+  #starting: { resolve(): void; reject(error: unknown): void } | undefined
+  #timer: NodeJS.Timeout | undefined
+  #ticks = 0
+  #sampledAt = systemClock.now()
+
+  constructor(options: ReplicaOptions) {
+    const { client, log, stateDir, config } = options
+    const { id, scopes, instances } = this
+    const clock = systemClock
+    this.#options = options
+    this.problems = new Problems(log)
+    this.topology = new Topology(client)
+    const bus = new Bus(this.topology, {
+      name: 'detector',
+      channels: [DETECTORS_CHANNEL, detectorChannel(id)],
+      shardChannel: detectorChannel(id),
+      onMessage: (bytes) => this.#intake.receive(bytes),
+      onListening: () => {
+        this.problems.clear(DEAF)
+        this.#starting?.resolve()
+        void this.membership.sendBeacon()
+      },
+      onFailure: (error) => {
+        if (bus.listening || /unknown command|^MOVED/i.test(messageOf(error))) return
+        this.problems.raise(DEAF, error)
+        this.#starting?.reject(error)
+      },
+    })
+    this.bus = bus
+    const control = new Control({
+      redis: new RedisStore(bus),
+      disk: new DiskStore(stateDir, log),
+      problems: this.problems,
+      onChange: (current, previous, here) => this.#steer(current, previous, here),
+    })
+    this.control = control
+    const membership = new Membership({
+      id,
+      bus,
+      instances: () => instances.size,
+      counters: () => this.counters(),
+      onChange: () => {
+        log.info({ detectors: membership.peers.others().length + 1 }, 'The detectors have changed')
+        this.#hotSet.rebalance(clock.now())
+      },
+    })
+    this.membership = membership
+    this.board = new Board(options)
+    this.orders = new Orders(id, bus)
+    const { board, orders } = this
+    const hotSet = new HotSet({ id, bus, clock, peers: membership.peers, board })
+    this.#hotSet = hotSet
+    this.#intake = new Intake({
+      id,
+      bus,
+      clock,
+      scopes,
+      instances,
+      membership,
+      hotSet,
+      board,
+      control,
+      orders,
+    })
+    this.#configWatch = config === undefined ? undefined : new ConfigWatch(config, control, this.problems)
+  }
+
+  /** Resolves once instances have been told of this detector. */
+  async start(): Promise<void> {
+    await this.control.load()
+    const listening = new Promise<void>((resolve, reject) => {
+      this.#starting = { resolve, reject }
+    })
+    this.#timer = setInterval(() => this.#tick(), TICK_MS)
+    this.topology.onChange(() => this.bus.follow(this.#timer !== undefined))
+    this.topology.wake()
+    this.bus.follow(true)
+    await withDeadline(listening, START_TIMEOUT_MS, 'Redis').catch((error) => {
+      throw new HotkeepError('UNAVAILABLE', `Cannot subscribe to hotkeep's channels: ${messageOf(error)}`)
+    })
+    await Promise.all([this.control.sync(), sleep(INTRODUCTION_MS)])
+    await this.#configWatch?.check()
+    await this.membership.introduce()
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#timer)
+    this.#timer = undefined
+    this.problems.close()
+    if (this.bus.listening) await withDeadline(this.membership.leave(), 1000, 'Redis').catch(() => {})
+    this.bus.follow(false)
+    this.#hotSet.close()
+    this.topology.close()
+    await this.control.settled()
+  }
+
+  counters(): DetectorCounters {
+    return {
+      ...this.#intake.totals,
+      ...this.#hotSet.totals,
+      refusedMembers: this.instances.refused + this.membership.peers.refused,
+      refusedKeys: this.#hotSet.refused,
+      unsentMessages: this.bus.unsent,
+    }
+  }
+
+  #tick(): void {
+    this.bus.tick()
+    this.membership.tick()
+    void this.#configWatch?.check()
+    if (++this.#ticks % TICKS_PER_SAMPLE === 0) this.#sample(systemClock.now())
+  }
+
+  #sample(now: number): void {
+    this.membership.pressure.sample(now - this.#sampledAt, this.#intake.totals.shedReports)
+    this.#sampledAt = now
+    if (this.topology.nodes().length === 0) this.problems.raise(DEAF, 'There is no connection to Redis')
+    void this.control.sync()
+    for (const scope of this.scopes.all()) {
+      const pins = this.control.of(scope.app).pins()
+      if (scope.instances === 0 && this.board.of(scope).size === 0) this.scopes.remove(scope)
+      else if (scope.instances > 0 && pins.length > 0)
+        this.#hotSet.watch(scope, new Set(pins.map(({ key }) => key)), now)
+    }
+    this.#intake.sample()
+    this.instances.sample(now, this.membership.pace().statusMs)
+    this.#hotSet.sample(now)
+    this.board.sample(now)
+    this.#options.onSample()
+  }
+
+  #steer(current: Steering, previous: Steering, here: boolean): void {
+    const { app, audit } = current.state
+    if (here) void this.bus.send(DETECTORS_CHANNEL, toDetector.encode({ type: 'changed', from: this.id }))
+    for (const scope of current.stamp === previous.stamp ? [] : this.scopes.all(app)) {
+      this.scopes.applyRules(scope)
+      if (here) void this.bus.send(scope.channel, current.message())
+    }
+    const known = new Set(previous.state.audit.map(({ id, lost }) => id + lost))
+    for (const entry of this.control.synced ? audit.filter(({ id, lost }) => !known.has(id + lost)) : []) {
+      if (entry.lost) this.#configWatch?.applyAgain()
+      this.#options.onAudit(app, entry)
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { join } from 'node:path'
+import envPaths from 'env-paths'
+import { type Client, checkInteger, checkObject, isClient, OptionError } from 'hotkeep/protocol'
+import { type Logger, pino } from 'pino'
+import { connect, nameOf } from './connect.js'
+import { readConfig } from './control/config.js'
+import { Detector } from './detector.js'
+import { type HttpServer, serveHttp } from './http/server.js'
+
+export interface DetectorOptions {
+  /** A `redis://` or `rediss://` URL of a server or of any Cluster node; or an ioredis client, which stays the caller's. */
+  redis: string | Client
+  /** The master's name, where the URL is a sentinel's. */
+  sentinel?: string | undefined
+  /** Serves HTTP on this port; 0 takes a free one. Default: no HTTP. */
+  port?: number | undefined
+  /** The path of a rules file, in YAML or JSON. It is reloaded when it changes. */
+  config?: string | undefined
+  /**
+   * Where rules, pins, bans and the audit log are kept on disk. Default: a folder for this Redis under
+   * `hotkeep` in the user's data directory, such as `~/.local/share/hotkeep/127.0.0.1-6379`.
+   */
+  stateDir?: string | undefined
+  /** Default: none, so nothing is logged. */
+  logger?: Logger | undefined
+}
+
+export type RunningDetector = Detector & {
+  /** Where HTTP is served; undefined without `port`. */
+  readonly url: string | undefined
+}
+
+/** Starts a detector in this process. Resolves once instances can find it; rejects if Redis cannot be reached. */
+export async function startDetector(options: DetectorOptions): Promise<RunningDetector> {
+  checkObject(options, 'options', ['redis', 'sentinel', 'port', 'config', 'stateDir', 'logger'])
+  const { redis, sentinel, port, config, logger: log = pino({ enabled: false }) } = options
+  if (typeof redis !== 'string' && !isClient(redis)) {
+    throw new OptionError('redis', 'a URL or an ioredis client', redis)
+  }
+  if (port !== undefined) checkInteger(port, 'port', 0, 65_535)
+  if (config !== undefined) await readConfig(config)
+
+  const client = typeof redis === 'string' ? await connect(redis, sentinel) : redis
+  const stateDir = options.stateDir ?? join(envPaths('hotkeep', { suffix: '' }).data, nameOf(client))
+  const detector = new Detector({ client, log, stateDir, config })
+  const stop = detector.close.bind(detector)
+  let http: HttpServer | undefined
+  let closing: Promise<void> | undefined
+  const close = () => {
+    closing ??= Promise.all([http?.close(), stop()]).then(() => {
+      if (client !== redis) client.disconnect()
+    })
+    return closing
+  }
+  try {
+    // The port comes first, so that a detector that cannot have it never joins the fleet.
+    if (port !== undefined) http = await serveHttp(detector, { port })
+    await detector.start()
+  } catch (error) {
+    await close()
+    throw error
+  }
+  log.info({ id: detector.id, redis: nameOf(client), url: http?.url, stateDir }, 'The detector is ready')
+  return Object.assign(detector, { url: http?.url, close })
+}

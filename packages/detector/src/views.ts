@@ -1,0 +1,141 @@
+import type { Mode, Rule } from 'hotkeep/protocol'
+import type { Rates, Reader } from './counting/hot-key.js'
+
+// What a detector tells about the fleet. All of it is plain JSON; times are milliseconds since 1970.
+
+export interface AppView {
+  app: string
+  /** Instances that are reporting. */
+  instances: number
+  hotKeys: number
+  /** What operators have set; null leaves each instance in its own mode. */
+  mode: Mode | null
+  revision: number
+}
+
+/** A key is named by these together: the same name in another db or under another prefix is another key. */
+export interface KeyName {
+  app: string
+  db: number
+  keyPrefix: string
+  /** Without `keyPrefix`. For a key that is not UTF-8 it is a key id: see `keyBytes` in `hotkeep/protocol`. */
+  key: string
+}
+
+/** `reads`, `writes` and `bytes` are per second over the whole fleet, local hits included. */
+export interface HotKeyView extends KeyName, Rates {
+  /** Why it is listed. Only `'reads'` is announced to instances; they learn of pins by themselves. */
+  cause: 'reads' | 'writes' | 'pin'
+  /** The last 3 seconds against the 10 before, with a margin of a quarter. */
+  trend: 'rising' | 'steady' | 'falling'
+  /** Reads per second, oldest first, for up to a minute. */
+  history: number[]
+  since: number
+  peakReads: number
+  /** The instances that read it most, with their reads per second. */
+  readers: (Reader & { host: string | undefined })[]
+  /** The rule that applies, and whose it is. Null where none matches. */
+  rule: (Rule & { origin: 'instance' | 'detector' }) | null
+  pinned: boolean
+  /**
+   * What keeps instances from holding it, or null. `'no rule'` binds only `cache.client`: a `getOrLoad`
+   * entry needs none. `'write-hot'` is judged from the writes that instances report.
+   */
+  obstacle: 'local: false' | 'banned' | 'no rule' | 'write-hot' | 'observing' | null
+  /** Where the plain key lives, if the detector's Redis is a Cluster. */
+  cluster: { slot: number; node: string | undefined } | null
+}
+
+export interface HotKeyQuery {
+  /** Default `'reads'`; the largest comes first. */
+  sort?: keyof Rates | undefined
+  /** Only keys that contain this text. */
+  search?: string | undefined
+  /** Default 100. */
+  limit?: number | undefined
+  offset?: number | undefined
+}
+
+export interface InstanceView {
+  id: string
+  app: string
+  db: number
+  keyPrefix: string
+  host: string
+  pid: number
+  version: string
+  startedAt: number
+  /** `'silent'` has missed its statuses, and is forgotten after 30 s more. */
+  health: 'live' | 'silent'
+  /** The mode in force there. */
+  mode: Mode
+  /** Whether it has the app's current rules, pins, bans and mode. */
+  steered: boolean
+  /** Its own rules, without those that say `report: false`. */
+  rules: Rule[]
+  /** The running totals of its `stats()`. */
+  counters: Record<string, number>
+  /** The present values of its `stats()`; flags are 0 or 1. */
+  gauges: Record<string, number>
+}
+
+/** Totals since the detector started. */
+export interface DetectorCounters {
+  reports: number
+  /** Pairs of a key and its counts. */
+  records: number
+  receivedBytes: number
+  /** Reports dropped because they had waited too long, and the records in them. */
+  shedReports: number
+  shedRecords: number
+  /** Reports from an instance whose hello had not arrived. */
+  unknownReports: number
+  malformedMessages: number
+  oversizedMessages: number
+  otherVersionMessages: number
+  /** Hellos, rule lists and beacons turned away at a limit. */
+  refusedMembers: number
+  /** Times that a key was turned away at the limit of hot keys. */
+  refusedKeys: number
+  promotions: number
+  /** Keys named in notices, renewals included. */
+  notices: number
+  /** Messages that did not reach Redis. */
+  unsentMessages: number
+}
+
+export interface DetectorView {
+  id: string
+  host: string
+  pid: number
+  version: string
+  startedAt: number
+  /** This replica. */
+  self: boolean
+  leader: boolean
+  /** 0 unless it is overloaded. From 1 up it asks for slower reports, and from 2 up for sampled ones. */
+  pressure: number
+  counters: Partial<DetectorCounters>
+}
+
+export interface TotalsSample {
+  at: number
+  /** Per second, for each running total of the instances' `stats()`. */
+  rates: Record<string, number>
+  /** Summed over the live instances. */
+  gauges: Record<string, number>
+}
+
+export interface AppTotals {
+  /** Summed over all instances, those that have left included, so none ever goes down. */
+  counters: Record<string, number>
+  /** One a second, oldest first, for up to five minutes. */
+  history: TotalsSample[]
+}
+
+export interface Health {
+  /** Whether it hears the fleet and knows the control state. */
+  ready: boolean
+  /** What is wrong now, for people. */
+  problems: string[]
+}

@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { fileURLToPath } from 'node:url'
+import { startRedis, until } from '@hotkeep/testkit'
+import { createHotCache } from 'hotkeep'
+import { onTestFinished } from 'vitest'
+import { startDetector } from '../src/index.js'
+
+// Whatever these start ends with the test, last started first.
+
+const BIN = fileURLToPath(new URL('../bin/hotkeep-detector.js', import.meta.url))
+
+export function tempDir() {
+  const dir = mkdtempSync(join(tmpdir(), 'hotkeep-detector-'))
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }))
+  return dir
+}
+
+export async function redisServer(options = {}) {
+  const server = await startRedis(options)
+  onTestFinished(() => server.stop())
+  return server
+}
+
+export async function detectorOn(redis, options = {}) {
+  const detector = await startDetector({ redis, stateDir: tempDir(), ...options })
+  onTestFinished(() => detector.close())
+  return detector
+}
+
+export function cacheOn(client, options = {}) {
+  const cache = createHotCache(client, { app: 'shop', ...options })
+  onTestFinished(() => cache.close())
+  return cache
+}
+
+/** Instances on clients of their own, once each of them reports to `detectors` detectors. */
+export async function fleetOf(server, size, options = {}, detectors = 1) {
+  const caches = Array.from({ length: size }, () => cacheOn(server.client(), options))
+  await until(() => caches.every((cache) => cache.stats().detectors === detectors))
+  return caches
+}
+
+/** Calls `work` every `ms` until the returned function is called, or the test ends. */
+export function every(ms, work) {
+  const timer = setInterval(work, ms)
+  const stop = () => clearInterval(timer)
+  onTestFinished(stop)
+  return stop
+}
+
+export function record(cache, key, times) {
+  for (let done = 0; done < times; done++) cache.record(key)
+}
+
+/** Runs the command line with a home directory of its own. */
+export function runCli(args, home = tempDir()) {
+  const env = { PATH: process.env.PATH, HOME: home }
+  const child = spawn(process.execPath, [BIN, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] })
+  const lines = []
+  let stderr = ''
+  createInterface({ input: child.stdout }).on('line', (line) => lines.push(line))
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk
+  })
+  const exited = once(child, 'close').then(([code]) => ({ code, stdout: lines.join('\n'), stderr }))
+  onTestFinished(async () => {
+    child.kill('SIGKILL')
+    await exited
+  })
+  const ready = () =>
+    until(() => lines.map((line) => JSON.parse(line)).find(({ url }) => url), { timeout: 40_000 })
+  return { child, lines, exited, ready }
+}
