@@ -1,4 +1,4 @@
-import { realpath, writeFile } from 'node:fs/promises'
+import { realpath, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Daemon } from './daemon.js'
 import { DatabaseServer } from './database.js'
@@ -7,6 +7,7 @@ import { MARIADB } from './programs/catalogue.js'
 import { obtain } from './programs/obtain.js'
 import { run } from './programs/run.js'
 import { findCommand } from './programs/search.js'
+import { IS_ROOT } from './programs/tools-folder.js'
 
 export interface MariaDbOptions {
   /** Further command-line arguments, such as `['--binlog-format=STATEMENT']`. They override the defaults. */
@@ -39,15 +40,17 @@ const DEFAULTS = [
  */
 export async function startMariaDb({ args = [] }: MariaDbOptions = {}): Promise<DatabaseServer> {
   const { path, banner, version, env } = await obtain(MARIADB)
-  const base = dirname(dirname(await realpath(path)))
   return DatabaseServer.start(async (dir) => {
+    // The installer is a shell script that breaks on a space in the path, as a clone's may have.
+    const base = join(dir, 'base')
+    await symlink(dirname(dirname(await realpath(path))), base)
     const options = { cwd: dir, env }
     const common = ['--no-defaults', `--basedir=${base}`, `--datadir=${dir}/data`, `--tmpdir=${dir}`]
-    if (process.getuid?.() === 0) common.push('--user=root')
+    if (IS_ROOT) common.push('--user=root')
     const isMariaDb = banner.includes('MariaDB')
     if (isMariaDb) {
       const installer = findCommand(['mariadb-install-db'], [join(base, 'bin'), join(base, 'scripts')])
-      if (!installer) throw new Error(`There is no mariadb-install-db under ${base}, which holds ${path}`)
+      if (!installer) throw new Error(`There is no mariadb-install-db to go with ${path}`)
       const accounts = ['--auth-root-authentication-method=normal', '--skip-test-db', '--skip-name-resolve']
       await run(installer, [...common, ...accounts, ...STORAGE], options)
     } else {

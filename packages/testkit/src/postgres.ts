@@ -1,11 +1,12 @@
-import { chown, cp, realpath } from 'node:fs/promises'
+import { chown, realpath } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Daemon } from './daemon.js'
 import { DatabaseServer } from './database.js'
 import { HOST } from './ports.js'
 import { POSTGRES } from './programs/catalogue.js'
-import { obtain, type Program, relocate } from './programs/obtain.js'
+import { obtain } from './programs/obtain.js'
 import { run } from './programs/run.js'
+import { IS_ROOT } from './programs/tools-folder.js'
 
 export interface PostgresOptions {
   /** Server settings, such as `{ wal_level: 'replica' }`. They override the defaults. */
@@ -26,27 +27,12 @@ const DEFAULTS = {
   dynamic_shared_memory_type: 'mmap',
 }
 
-/** A clone in root's home is closed to other users, so they run a copy of the program that it holds. */
-async function reachableByNobody(program: Program, dir: string): Promise<Program> {
-  const runs = await run(program.path, ['--version'], { ...NOBODY, env: program.env, cwd: dir }).catch(
-    () => '',
-  )
-  if (runs || !program.root) return program
-  const copy = join(dir, 'program')
-  await cp(program.root, copy, { recursive: true, verbatimSymlinks: true })
-  return relocate(program, copy)
-}
-
 /** Starts PostgreSQL with logical replication on. `url` is for the user and the database `postgres`. */
 export async function startPostgres({ settings }: PostgresOptions = {}): Promise<DatabaseServer> {
-  let program = await obtain(POSTGRES)
+  const program = await obtain(POSTGRES)
   return DatabaseServer.start(async (dir) => {
-    const asRoot = process.getuid?.() === 0
-    if (asRoot) {
-      await chown(dir, NOBODY.uid, NOBODY.gid)
-      program = await reachableByNobody(program, dir)
-    }
-    const options = { ...(asRoot && NOBODY), cwd: dir, env: { ...program.env, LC_ALL: 'C', TZ: 'UTC' } }
+    if (IS_ROOT) await chown(dir, NOBODY.uid, NOBODY.gid)
+    const options = { ...(IS_ROOT && NOBODY), cwd: dir, env: { ...program.env, LC_ALL: 'C', TZ: 'UTC' } }
     const data = ['-D', join(dir, 'data')]
     const initdb = join(dirname(await realpath(program.path)), 'initdb')
     await run(initdb, [...data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'], options)

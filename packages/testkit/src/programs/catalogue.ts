@@ -9,6 +9,8 @@ export interface ProgramSource {
   variable?: string
   /** Only the package will do, whatever the machine already has. */
   exact?: boolean
+  /** Root has to run it as another user. */
+  refusesRoot?: boolean
   conda?: string
   /** Every package that holds its own files. */
   apt?: string[]
@@ -30,6 +32,7 @@ export const POSTGRES: ProgramSource = {
   folder: 'postgres',
   commands: ['postgres'],
   variable: 'HOTKEEP_POSTGRES_SERVER',
+  refusesRoot: true,
   conda: 'postgresql',
   apt: ['postgresql'],
   brew: 'postgresql@17',

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { basename, delimiter, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { lock } from 'proper-lockfile'
 import type { ProgramSource } from './catalogue.js'
 import { INSTALLERS } from './installers.js'
 import { run } from './run.js'
 import { childrenOf, findCommand, pathFolders, serverFolders } from './search.js'
+import { toolsFolder } from './tools-folder.js'
 
 /** A server program that has been seen to run. */
 export interface Program {
@@ -17,11 +17,8 @@ export interface Program {
   version: string
   /** The environment to run it in, which leads to the libraries that were unpacked with it. */
   env: NodeJS.ProcessEnv
-  /** Its folder under `.tools/`, if that is where it is. */
-  root: string | undefined
 }
 
-const TOOLS = fileURLToPath(new URL('../../../../.tools', import.meta.url))
 const LOCK = { realpath: false, stale: 30_000, retries: { retries: 3600, factor: 1, minTimeout: 250 } }
 
 const obtained = new Map<ProgramSource, Promise<Program>>()
@@ -31,7 +28,7 @@ const obtained = new Map<ProgramSource, Promise<Program>>()
  * which is kept under `.tools/`. Processes that ask at the same time share one installation.
  */
 export function obtain(source: ProgramSource): Promise<Program> {
-  const program = obtained.get(source) ?? obtainInto(TOOLS, source)
+  const program = obtained.get(source) ?? obtainInto(toolsFolder(source), source)
   obtained.set(source, program)
   return program
 }
@@ -65,12 +62,6 @@ export async function obtainInto(tools: string, source: ProgramSource): Promise<
     }
   }
   return describeInstalled(source, root)
-}
-
-/** The same program in a copy of its folder. */
-export function relocate(program: Program, root: string): Program {
-  const path = program.root ? join(root, program.path.slice(program.root.length)) : program.path
-  return { ...program, path, root, env: environmentFor(root) }
 }
 
 async function install(source: ProgramSource, root: string): Promise<void> {
@@ -116,7 +107,7 @@ async function describe(path: string, root?: string): Promise<Program> {
   const env = root ? environmentFor(root) : process.env
   const banner = (await run(path, ['--version'], { env })).trim()
   const version = /\s(?:v=)?(\d+(?:\.\d+)+)/.exec(banner)?.[1] ?? ''
-  return { path, banner, version, env, root }
+  return { path, banner, version, env }
 }
 
 function environmentFor(root: string): NodeJS.ProcessEnv {
