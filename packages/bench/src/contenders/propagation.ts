@@ -1,0 +1,49 @@
+// Both ends of each contender are in one process, on connections of their own, so that one clock times them.
+import { once } from 'node:events'
+import { setImmediate } from 'node:timers/promises'
+import { createHotCache } from 'hotkeep'
+import { Redis } from 'ioredis'
+import type { Workload } from '../harness/suite.js'
+import { makeLocal } from './local.js'
+
+/** Writes go round many keys, or the one key would be write-hot and no longer held. */
+const KEYS = 64
+
+const keyAt = (index: number) => `changing:${index % KEYS}`
+
+/** From a write on one instance until a read on another, which held the old value, returns the new one. */
+export async function freshRead({ url }: { url: string }): Promise<Workload> {
+  const instance = () => createHotCache(new Redis(url), { rules: [{ match: '*' }] })
+  const [writer, reader] = [instance(), instance()]
+  await Promise.all([writer.ready(), reader.ready()])
+  const read = (index: number) => reader.client.get(keyAt(index))
+  return {
+    beforeOperation: (index) => makeLocal(reader, () => read(index)),
+    async operation(index) {
+      const written = writer.client.set(keyAt(index), index)
+      let value: string | null
+      do {
+        await setImmediate()
+        value = await read(index)
+      } while (value !== String(index))
+      await written
+      return value
+    },
+    expected: String,
+  }
+}
+
+export async function bareMessage({ url }: { url: string }): Promise<Workload> {
+  const [publisher, subscriber] = [new Redis(url), new Redis(url)]
+  await subscriber.subscribe('bare')
+  return {
+    async operation(index) {
+      const [[, message]] = await Promise.all([
+        once(subscriber, 'message'),
+        publisher.publish('bare', `${index}`),
+      ])
+      return message
+    },
+    expected: String,
+  }
+}
