@@ -2,6 +2,8 @@ import type { Content } from '../local/copy.js'
 
 /** A pointer, and the header of the string or object that it leads to. */
 const ITEM_BYTES = 32
+/** A field whose name no other object has gets a hidden class of its own. */
+const FIELD_BYTES = 128
 
 /** A reply that is held. Each caller gets a value that no other can see or change. */
 export interface HeldReply {
@@ -51,8 +53,9 @@ function memoryOf(value: unknown): number {
   if (typeof value === 'string') return value.length * (/[^\0-\xff]/.test(value) ? 2 : 1)
   if (isShareable(value)) return 0
   if (Buffer.isBuffer(value)) return value.length + 6 * ITEM_BYTES
-  const parts = Array.isArray(value) ? value : Object.entries(value as object).flat()
-  return parts.reduce<number>((bytes, part) => bytes + ITEM_BYTES + memoryOf(part), 0)
+  if (Array.isArray(value))
+    return value.reduce<number>((bytes, item) => bytes + ITEM_BYTES + memoryOf(item), 0)
+  return Object.entries(value as object).reduce((bytes, field) => bytes + FIELD_BYTES + memoryOf(field), 0)
 }
 
 function isShareable(value: unknown): boolean {

@@ -1,0 +1,79 @@
+import { startProcess, until } from '@hotkeep/testkit'
+import { expect, onTestFinished, test } from 'vitest'
+import { collect, HOLD_ALL, readLocally, setUp } from '../fixture.js'
+
+const MiB = 1 << 20
+/** The docs' bound beside `maxBytes`: 2 MiB fixed, and 1 KiB for each of `maxEntries` + 10,000 counters. */
+const overhead = (maxEntries) => 2 * MiB + (maxEntries + 10_000) * 1024
+
+async function measured(options) {
+  const world = await setUp()
+  const child = startProcess(new URL('../processes/instance.js', import.meta.url), {
+    execArgv: ['--expose-gc'],
+  })
+  onTestFinished(() => child.kill())
+  await child.call('start', world.server.port, options)
+  const before = await child.call('memory')
+  return { ...world, child, growth: async () => (await child.call('memory')) - before }
+}
+
+test('ten million distinct keys take no memory', async () => {
+  const { child, growth } = await measured({ rules: [{ match: '*' }] })
+  await child.call('recordKeys', 10_000_000, 1)
+  expect(await growth()).toBeLessThan(2 * MiB)
+})
+
+test('a flood of keys that are all hot stays under the cap', async () => {
+  const { child, growth } = await measured({ rules: HOLD_ALL })
+  await child.call('recordKeys', 500_000, 3)
+  expect((await child.call('stats')).hotKeys).toBe(20_000)
+  expect(await growth()).toBeLessThan(overhead(10_000))
+})
+
+test('1 MB key names, and keys cut out of 1 MB texts, are not kept', async () => {
+  const { child, growth } = await measured({ rules: HOLD_ALL })
+  await child.call('readKeys', 'long:', 40, { padding: MiB })
+  expect(await child.call('stats')).toMatchObject({ hotKeys: 0, localEntries: 0 })
+  await child.call('readKeys', 'cut-out-of-a-request-body:', 40, { slice: MiB })
+  expect((await child.call('stats')).localEntries).toBeGreaterThan(30)
+  expect(await growth()).toBeLessThan(8 * MiB)
+})
+
+test.each([
+  ['get', (pipeline, key) => pipeline.set(key, '商'.repeat(50_000))],
+  ['getBuffer', (pipeline, key) => pipeline.set(key, 'x'.repeat(100_000))],
+  [
+    'hgetall',
+    (pipeline, key) => pipeline.hset(key, ...Array.from({ length: 2000 }, (_, at) => `${key}.${at}`)),
+  ],
+])('copies made by %s stay within maxBytes of real memory', async (command, write) => {
+  const { child, growth, plain } = await measured({ rules: HOLD_ALL, local: { maxBytes: 8 * MiB } })
+  const pipeline = plain.pipeline()
+  for (let index = 0; index < 300; index++) write(pipeline, `value:${index}`)
+  await pipeline.exec()
+  await child.call('readKeys', 'value:', 300, { command })
+  const { localBytes, evictions } = await child.call('stats')
+  expect(evictions).toBeGreaterThan(0)
+  expect(localBytes).toBeLessThanOrEqual(8 * MiB)
+  expect(await growth()).toBeLessThan(11 * MiB)
+})
+
+test('at maxEntries, the copy that was read least lately goes', async () => {
+  const { instance } = await setUp()
+  const cache = await instance({ local: { maxEntries: 2 } })
+  for (const key of ['a', 'b', 'a', 'c']) await readLocally(cache, () => cache.client.get(key))
+  expect(['a', 'b', 'c'].map((key) => cache.explain(key).held)).toEqual([true, false, true])
+})
+
+test('a 50 MB value passes through with one event, and is never fetched for a copy', async () => {
+  const { server, plain, instance } = await setUp()
+  const cache = await instance({ maxStale: '1m' })
+  const big = collect(cache, 'bigKey')
+  await plain.setrange('big', 50 * MiB - 1, 'x')
+  for (let read = 0; read < 3; read++) expect((await cache.client.getBuffer('big')).length).toBe(50 * MiB)
+  await until(() => big.length > 0)
+  expect(big).toEqual([{ key: 'big', bytes: 50 * MiB, limit: 4 * MiB }])
+  expect(cache.stats().localBytes).toBe(0)
+  expect(cache.explain('big').reason).toMatch(/over local.maxValueBytes/)
+  expect(await server.calls('get')).toBe(3)
+})

@@ -1,0 +1,116 @@
+import { startProcess, startProxy, until } from '@hotkeep/testkit'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { MODES, readLocally, setUp } from '../fixture.js'
+
+describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
+  test.each(['addUnderLock', 'addUnderWatch'])(
+    'four processes that each %s 1,000 times reach 4,000',
+    async (add) => {
+      const { server, plain } = await setUp()
+      const proxy = await startProxy(server.port)
+      onTestFinished(() => proxy.stop())
+      const children = Array.from({ length: 4 }, () =>
+        startProcess(new URL('../processes/instance.js', import.meta.url)),
+      )
+      onTestFinished(() => Promise.all(children.map((child) => child.kill())))
+      const options = { invalidation, rules: [{ match: 'counter', threshold: 1 }] }
+      await Promise.all(children.map((child) => child.call('start', proxy.port, options)))
+      for (const connection of proxy.connections)
+        if (connection.name === 'hotkeep:receiver') connection.delay(1)
+
+      await Promise.all(children.map((child) => child.call(add, 1000)))
+      expect(await plain.get('counter')).toBe('4000')
+      for (const child of children) expect((await child.call('stats')).localHits).toBeGreaterThan(100)
+    },
+    180_000,
+  )
+})
+
+/** An instance that holds k = 'old', while the invalidation for 'new' is stuck on its way. */
+async function behind(options = {}) {
+  const world = await setUp()
+  const instance = await world.proxied({ maxStale: '1h', ...options })
+  await world.plain.set('k', 'old')
+  await readLocally(instance.cache, () => instance.redis.get('k'))
+  instance.link('receiver').holdReplies()
+  await world.plain.set('k', 'new')
+  expect(await instance.redis.get('k')).toBe('old')
+  return { ...world, ...instance }
+}
+
+const LOCKS = {
+  SETNX: (redis) => redis.setnx('lock', 1),
+  'SET NX PX': (redis) => redis.set('lock', 1, 'PX', 5000, 'nx'),
+  GETSET: (redis) => redis.getset('lock', 1),
+  INCR: (redis) => redis.incr('lock'),
+  HSETNX: (redis) => redis.hsetnx('locks', 'a', 1),
+  BLPOP: (redis) => Promise.all([redis.rpush('tokens', 1), redis.blpop('tokens', 1)]),
+  script: (redis) => redis.eval("redis.call('set', KEYS[1], 1)", 1, 'lock'),
+  transaction: (redis) => redis.multi().get('lock').set('lock', 1).exec(),
+  pipeline: (redis) => redis.pipeline().setnx('lock', 1).expire('lock', 5).exec(),
+  WATCH: (redis) => redis.watch('other'),
+  'sync()': (_, cache) => cache.sync(),
+}
+
+describe.each(MODES)('with %s', (invalidation) => {
+  test.each(Object.keys(LOCKS))('a read after %s is current', async (name) => {
+    const { cache, redis } = await behind({ invalidation })
+    await LOCKS[name](redis, cache)
+    expect(await redis.get('k')).toBe('new')
+  })
+
+  test('a read in the same tick as the lock is current', async () => {
+    const { redis } = await behind({ invalidation })
+    expect(await Promise.all([redis.setnx('lock', 1), redis.get('k')])).toEqual([1, 'new'])
+  })
+})
+
+test('a fence also finds that tracking has ended on the filler’s side', async () => {
+  const { plain, proxied } = await setUp()
+  const { cache, redis, link } = await proxied({ maxStale: '1h' })
+  await readLocally(cache, () => redis.get('k'))
+  link('filler').silence()
+  await plain.client('KILL', 'ID', /id=(\d+) .* name=hotkeep:filler /.exec(await plain.client('LIST'))[1])
+  await plain.set('k', 'new')
+  await redis.setnx('lock', 1)
+  expect(await redis.get('k')).toBe('new')
+})
+
+test('replies keep their order behind a fence, which they share', async () => {
+  const { cache, redis, link } = await behind()
+  const order = []
+  link('caller').holdReplies()
+  const replies = [redis.setnx('a', 1), redis.ping(), redis.incr('b'), redis.lpop('a'), redis.echo('x')]
+  const settled = replies.map((reply, index) => reply.catch(() => {}).finally(() => order.push(index)))
+  await until(() => link('caller').heldBytes > 80)
+  link('caller').release()
+  await Promise.all(settled)
+  expect(order).toEqual([0, 1, 2, 3, 4])
+  expect(cache.stats()).toMatchObject({ fences: 1, fenceTimeouts: 1, localEntries: 0 })
+})
+
+test('no fence is raised for a failed grant, for a key exempted by rule, or while nothing is held', async () => {
+  const { instance } = await setUp()
+  const cache = await instance({
+    rules: [
+      { match: 'rate:*', fence: false },
+      { match: 'k', threshold: 1, window: '1m' },
+    ],
+  })
+  const redis = cache.client
+  await redis.setnx('lock', 1)
+  await readLocally(cache, () => redis.get('k'))
+  await Promise.all([
+    redis.setnx('lock', 1),
+    redis.set('lock', 1, 'NX'),
+    redis.incr('lock'),
+    redis.set('plain', 1),
+  ])
+  await Promise.all([
+    redis.eval('return 1', 1, 'rate:1'),
+    redis.multi().incr('rate:2').expire('rate:2', 1).exec(),
+  ])
+  expect(cache.stats().fences).toBe(0)
+  await redis.setnx('other lock', 1)
+  expect(cache.stats().fences).toBe(1)
+})

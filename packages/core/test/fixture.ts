@@ -1,0 +1,78 @@
+import { startProxy, startRedis, until } from '@hotkeep/testkit'
+import { Redis } from 'ioredis'
+import { Redis as Redis5 } from 'ioredis5'
+import { onTestFinished } from 'vitest'
+import { createHotCache } from '../src/index.js'
+
+/** Every key is hot from its first read, and stays so for the whole test. */
+export const HOLD_ALL = [{ match: '*', threshold: 1, window: '1m' }]
+
+export const MODES = ['tracking', 'broadcast']
+
+export const CLIENTS = [
+  { title: 'ioredis 6, RESP3', Client: Redis, options: {} },
+  { title: 'ioredis 6, RESP2', Client: Redis, options: { protocol: 2 } },
+  { title: 'ioredis 5', Client: Redis5, options: {} },
+]
+
+/** A Redis of this test's own, a plain client of it, and ways to connect more. All end with the test. */
+export async function setUp(serverOptions = {}) {
+  const server = await startRedis(serverOptions)
+  onTestFinished(() => server.stop())
+
+  function connect(options = {}, Client = Redis) {
+    const client = new Client({ host: server.host, port: server.port, ...options })
+    client.on('error', () => {})
+    onTestFinished(() => client.disconnect())
+    return client
+  }
+
+  function wrap(client, options = {}) {
+    const cache = createHotCache(client, { rules: HOLD_ALL, ...options })
+    onTestFinished(() => cache.close())
+    return cache
+  }
+
+  async function instance(options = {}, clientOptions = {}) {
+    const cache = wrap(connect(clientOptions), options)
+    await cache.ready()
+    return cache
+  }
+
+  /** An instance behind a proxy of its own. `link('receiver')` finds one of the SDK's connections there. */
+  async function proxied(options = {}, clientOptions = {}) {
+    const proxy = await startProxy(server.port)
+    onTestFinished(() => proxy.stop())
+    const cache = await instance(options, { port: proxy.port, connectionName: 'caller', ...clientOptions })
+    const link = (name) => proxy.find((each) => each.name === (name === 'caller' ? name : `hotkeep:${name}`))
+    return { cache, redis: cache.client, proxy, link }
+  }
+
+  return { server, plain: server.client(), connect, wrap, instance, proxied }
+}
+
+/** Repeats a read until it is answered from a copy, and returns that answer. */
+export async function readLocally(cache, read) {
+  let value
+  await until(
+    async () => {
+      const before = cache.stats()
+      value = await read()
+      const after = cache.stats()
+      return after.localHits > before.localHits && after.misses === before.misses
+    },
+    { message: `a local answer to ${read}` },
+  )
+  return value
+}
+
+export function collect(cache, name) {
+  const events = []
+  cache.on(name, (event) => events.push(event))
+  return events
+}
+
+/** Blocks the event loop. */
+export function block(ms) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
+}
