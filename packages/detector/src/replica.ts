@@ -105,6 +105,8 @@ export class Replica {
       onChange: () => {
         log.info({ detectors: membership.peers.others().length + 1 }, 'The detectors have changed')
         this.#hotSet.rebalance(clock.now())
+        // A newcomer beside a Redis that was just emptied should find the state there.
+        void control.sync()
       },
     })
     this.membership = membership
@@ -197,7 +199,7 @@ export class Replica {
     if (here) void this.bus.send(DETECTORS_CHANNEL, toDetector.encode({ type: 'changed', from: this.id }))
     for (const scope of current.stamp === previous.stamp ? [] : this.scopes.all(app)) {
       this.scopes.applyRules(scope)
-      if (here) void this.bus.send(scope.channel, current.message())
+      if (here || this.membership.leads) void this.bus.send(scope.channel, current.message())
     }
     const known = new Set(previous.state.audit.map(({ id, lost }) => id + lost))
     for (const entry of this.control.synced ? audit.filter(({ id, lost }) => !known.has(id + lost)) : []) {

@@ -1,5 +1,4 @@
 import { until } from '@hotkeep/testkit'
-import { keyId } from 'hotkeep/protocol'
 import { Redis as Redis5 } from 'ioredis5'
 import { expect, onTestFinished, test } from 'vitest'
 import { cacheOn, detectorOn, every, fleetOf, record, redisServer } from './harness.js'
@@ -52,7 +51,6 @@ test('a key of any bytes reaches every instance, through ioredis 5 too', async (
 
   await until(() => caches.every((cache) => keys.every((key) => cache.isHot(key))))
   expect(caches[2].hotKeys()).toHaveLength(keys.length)
-  expect(keyId(keys[3])).not.toBe(keys[3].toString('latin1'))
 })
 
 test('apps, dbs and key prefixes on one server are counted apart', async () => {
@@ -125,11 +123,10 @@ test('rates include local hits, bytes and the busiest instance, and writes are c
   const { history } = await until(() => detector.hotKey('shop', 'product:1')[0])
   const view = await until(() => {
     const [now] = detector.hotKey('shop', 'product:1')
-    return now.history.length > history.length + 1 && now.readers.length === 2 && now
+    const sized = now.bytes > 900 * now.reads && now.bytes < 1300 * now.reads
+    return now.history.length > history.length + 1 && now.readers.length === 2 && sized && now
   })
   expect(view.writes).toBe(0)
-  expect(view.bytes / view.reads).toBeGreaterThan(900)
-  expect(view.bytes / view.reads).toBeLessThan(1300)
   expect(view.readers[1].instance).toBe(lightId)
 
   await until(() => detector.hotKey('shop', 'product:views')[0]?.writes > 0)

@@ -51,6 +51,10 @@ export class Control {
     return this.#apps.get(app) ?? new Steering(emptyState(app))
   }
 
+  stampOf(app: string): string {
+    return this.#apps.get(app)?.stamp ?? ''
+  }
+
   /** Never rejects. Calls made while one is waiting for its turn share it. */
   sync(): Promise<void> {
     this.#nextSync ??= this.#inTurn(async () => {

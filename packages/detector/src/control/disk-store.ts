@@ -46,10 +46,16 @@ export class DiskStore {
   }
 
   async save(state: ControlState): Promise<void> {
-    await mkdir(this.#dir, { recursive: true, mode: 0o700 })
-    // Key names can hold user ids and tokens.
-    await writeFileAtomic(join(this.#dir, `app-${fingerprint(state.app)}.json`), JSON.stringify(state), {
-      mode: 0o600,
-    })
+    const file = join(this.#dir, `app-${fingerprint(state.app)}.json`)
+    try {
+      await mkdir(this.#dir, { recursive: true, mode: 0o700 })
+      // Key names can hold user ids and tokens.
+      await writeFileAtomic(file, JSON.stringify(state), { mode: 0o600 })
+    } catch (error) {
+      // The error itself names a temporary file, so every retry would look like a new problem.
+      throw new Error(
+        `${(error as NodeJS.ErrnoException).code} in ${this.#dir}; choose another with --state-dir`,
+      )
+    }
   }
 }

@@ -87,10 +87,10 @@ export class KeyTable {
     return (state >>> 5) & MAX_COLD_COUNT
   }
 
-  /** Reports arrive a little out of order, so a time just ahead of `tick` is now, not hours ago. */
+  /** Reports arrive out of order, so a time just ahead of `tick` is now, not hours ago. */
   static idleTicks(state: number, tick: number): number {
     const idle = (tick - (state >>> 10)) & TIME_MASK
-    return idle > TIME_MASK - 256 ? 0 : idle
+    return idle > TIME_MASK - 4096 ? 0 : idle
   }
 
   static idleMs(state: number, tick: number): number {

@@ -14,7 +14,6 @@ import type { HotSet } from './hot-set.js'
 import type { Instance, Instances } from './instances.js'
 import type { Membership } from './membership.js'
 import type { Orders } from './orders.js'
-import { SHED_AFTER_MS } from './pace.js'
 import type { Scopes } from './scopes.js'
 
 const REJECTIONS = {
@@ -88,7 +87,7 @@ export class Intake {
     const instance = this.#instance(report.from)
     if (!instance) return void this.totals.unknownReports++
     const lag = instance.lag.of(report.at, now)
-    if (lag > SHED_AFTER_MS) {
+    if (this.#parts.membership.pressure.sheds(lag, instance.scope.thresholds.longestWindowMs)) {
       this.totals.shedReports++
       this.totals.shedRecords += report.count
       return
@@ -104,13 +103,13 @@ export class Intake {
     const instance = status.leaving ? this.#parts.instances.get(status.from) : this.#instance(status.from)
     if (!instance) return
     this.#parts.instances.update(instance, status, now)
-    if (!status.leaving) this.#steer(instance)
+    if (!status.leaving) void this.#steer(instance)
   }
 
   #hello(hello: DetectorMessage<'hello'>, now: number): void {
     const instance = this.#parts.instances.greet(hello, now)
     if (!instance) return
-    this.#steer(instance)
+    void this.#steer(instance)
     this.#parts.hotSet.welcome(instance.scope, instance.id)
   }
 
@@ -120,11 +119,15 @@ export class Intake {
   }
 
   /** Whatever an instance has missed, its next status shows, and the leader sends it again. */
-  #steer(instance: Instance): void {
+  async #steer(instance: Instance): Promise<void> {
     const { bus, membership, control } = this.#parts
-    if (!membership.leads || !control.synced) return
+    if (!membership.leads || control.stampOf(instance.scope.app) === instance.stamp) return
+    // It may be the instance that is ahead, told by the replica that took the edit.
+    await control.sync()
     const steering = control.of(instance.scope.app)
-    if (steering.stamp !== instance.stamp) void bus.send(instanceChannel(instance.id), steering.message())
+    // With no state at all, as on a new disk beside an empty Redis, what the instance has is the last good one.
+    if (!control.synced || steering.state.revision === 0 || steering.stamp === instance.stamp) return
+    void bus.send(instanceChannel(instance.id), steering.message())
   }
 
   #instance(id: string): Instance | undefined {

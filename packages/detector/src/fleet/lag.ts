@@ -2,7 +2,7 @@ const PERIOD_MS = 5000
 
 /**
  * How long an instance's report has waited on its way here. The two clocks are never compared: the
- * quickest report of the last 5 to 10 seconds counts as not having waited at all.
+ * quickest report of the last two periods with any, 5 seconds each, counts as not having waited.
  */
 export class Lag {
   #current = Number.POSITIVE_INFINITY
@@ -13,7 +13,7 @@ export class Lag {
   of(sentAt: number, now: number): number {
     if (sentAt === 0) return 0
     if (now >= this.#periodEnd) {
-      this.#previous = now < this.#periodEnd + PERIOD_MS ? this.#current : Number.POSITIVE_INFINITY
+      this.#previous = this.#current
       this.#current = Number.POSITIVE_INFINITY
       this.#periodEnd = now + PERIOD_MS
     }

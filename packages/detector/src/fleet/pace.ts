@@ -1,7 +1,7 @@
 import type { InstanceMessage } from 'hotkeep/protocol'
 
-/** A report that has waited this long is dropped uncounted, which is how a backlog is cleared. */
-export const SHED_AFTER_MS = 1000
+/** A report that has waited less than this is always counted. */
+const SHED_AFTER_MS = 1000
 
 const REPORT_MS = 40
 /** Reports a second that the whole fleet sends at most; a larger fleet reports less often. */
@@ -21,6 +21,11 @@ export class Pressure {
   busyMs = 0
   #shed = 0
   #calm = 0
+
+  /** Whether to drop a report uncounted: it is too old to matter, or a backlog has to be cleared. */
+  sheds(lagMs: number, longestWindowMs: number): boolean {
+    return lagMs > SHED_AFTER_MS && (lagMs > longestWindowMs || this.level > 0 || this.busyMs > 1000 * IDLE)
+  }
 
   /** Call once a second, with the running total of shed reports. */
   sample(elapsedMs: number, shed: number): void {
