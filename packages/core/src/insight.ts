@@ -170,6 +170,8 @@ export class Insight {
     const obstacle = hotness.obstacle(id, hotness.counter(id), 'client')
     if (obstacle) return OBSTACLES[obstacle]
     if (tier.isWriting(id) || tier.isWriting(entryName(app, id))) return 'a write to it is pending'
-    return coherence.links.trouble() ?? coherence.filler.refusal(id) ?? 'its next read will fill a copy'
+    const isFull = tier.size >= tier.limits.maxEntries || tier.totals.evictions > 0
+    const next = `its next read will fill a copy${isFull ? ', if there is room or a copy that is read less' : ''}`
+    return coherence.links.trouble() ?? coherence.filler.refusal(id) ?? next
   }
 }

@@ -1,6 +1,9 @@
+import type { Writable } from 'node:stream'
 import type { Client } from '../redis/topology.js'
 import { type AutoPipeline, watchAutoPipelines } from './auto-pipelines.js'
+import { kindOf } from './command-kinds.js'
 import { hitMethods, type Method } from './hits.js'
+import { ReadBatches } from './read-batches.js'
 import { type Command, Tracker, type TrackerParts } from './tracker.js'
 
 /** The parts of an ioredis client that are reached by name. */
@@ -16,15 +19,30 @@ type Internals = Record<string, Method> & { _autoPipelines: Map<string, AutoPipe
 export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C {
   const target = client as unknown as Internals
   const tracker = new Tracker(parts)
+  const batches = new ReadBatches()
   const direct = (method: string, args: unknown[]) => (target[method] as Method).apply(client, args)
   const forward = (method: string, args: unknown[]) => (target[method] as Method).apply(wrapper, args)
+
+  /** A read on an idle connection is most likely alone in its tick, and is better sent at once. */
+  function busySocketOf(command: Command): Writable | undefined {
+    const { topology } = parts
+    const connection = topology.nodeAt(topology.isCluster ? (command.getSlot() ?? 0) : 0)?.callers
+    return connection?.status === 'ready' && connection.commandQueue.length > 0
+      ? connection.stream
+      : undefined
+  }
 
   const hits = Object.entries(hitMethods({ ...parts, tracker, forward }))
   const overrides = {
     ...Object.fromEntries(hits.filter(([name]) => name in client && !Object.hasOwn(target.scriptsSet, name))),
     sendCommand(command: Command, stream?: unknown, node?: unknown) {
       tracker.track(command, stream === undefined)
-      return direct('sendCommand', [command, stream, node])
+      const isRead = stream === undefined && kindOf(command.name).effect === 'read'
+      const socket = isRead ? busySocketOf(command) : undefined
+      if (socket) batches.add(socket)
+      const reply = direct('sendCommand', [command, stream, node])
+      if (!isRead) batches.flush()
+      return reply
     },
     // The connection's own handlers and handshake must belong to the caller's client.
     connect: (...args: unknown[]) => direct('connect', args),

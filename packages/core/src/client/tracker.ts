@@ -23,6 +23,7 @@ export interface Command {
   resolve(reply: unknown): unknown
   reject(error: Error): void
   transformReply(reply: unknown): unknown
+  getSlot(): number | null
   /** A Cluster pipeline that is retried gives its commands new promises, and they must be tracked again. */
   [TRACKED]?: Promise<unknown>
 }

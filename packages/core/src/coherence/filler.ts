@@ -59,10 +59,12 @@ export class Filler {
     const { id, name, signature, read } = request
     const link = links.of(name)
     if (!link?.terms || !link.isServing || !this.#mayHold(request) || this.refusal(id, signature)) return
+    if (request.counter && !tier.hasRoomFor(request.counter)) return
     const fill = tier.guards.beginFill(name, signature, link.lease)
     if (fill === undefined) return
     const sentAt = clock.now()
     link.lease.busyUntil = sentAt + MAX_AGE_MS
+    if (request.counter) this.#parts.hotness.filled(request.counter)
     try {
       const reading = await trackedRead(link.filler, link.terms, topology.physical(name), read)
       if (fill.voided) this.totals.voidedFills++

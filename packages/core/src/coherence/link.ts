@@ -59,9 +59,11 @@ export class Link {
     this.node = node
     this.#parts = parts
     this.#listener = listener
-    this.#receiver = node.connect('receiver', { protocol: 2, replyMapping: 'legacy' })
+    this.#receiver = node.connect('receiver', { protocol: 2 })
     // Fills name physical keys: ioredis would not prefix those of a command that it does not know.
-    this.filler = node.connect('filler', { keyPrefix: '' })
+    // Their replies take the shapes that the caller's do.
+    const { replyMapping, stringNumbers } = node.callers.options
+    this.filler = node.connect('filler', { keyPrefix: '', replyMapping, stringNumbers })
     const key = rosterKey(parts.topology, node)
     this.roster = key && new Roster(this.filler, key, parts.instance, parts.maxStaleMs)
     this.#receiver.on('messageBuffer', (channel: Buffer, message: Buffer) => this.#receive(channel, message))

@@ -57,10 +57,8 @@ export class CounterTable {
     let toBeat = rate / 2
     for (let challenge = 0; challenge < CHALLENGES; challenge++) {
       const counter = this.next()
-      const source = counter.source(now)
-      if (source === 'pin') continue
-      const strength = source ? Math.max(counter.rate(now) + counter.hits, counter.fleetRate ?? 0) : 0
-      if (strength < toBeat) [weakest, toBeat] = [counter, strength]
+      const worth = counter.worth(now)
+      if (worth < toBeat) [weakest, toBeat] = [counter, worth]
     }
     if (weakest) this.remove(weakest)
     return weakest !== undefined

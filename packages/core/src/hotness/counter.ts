@@ -25,6 +25,8 @@ export class Counter {
   fleetRate: number | undefined
   readonly hotUntil: Record<HotSource, number> = { pin: 0, fleet: 0, local: 0 }
   writeHotUntil = 0
+  /** When a copy of it was last made or read. */
+  usedAt = Number.NEGATIVE_INFINITY
   #reads: RateWindow
   #readsSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE
@@ -65,6 +67,12 @@ export class Counter {
   /** Reads here per second. */
   rate(now: number): number {
     return this.#reads.perSecond(now)
+  }
+
+  /** What the key's place among the counters or the copies is worth, in reads per second. */
+  worth(now: number): number {
+    if (now < this.hotUntil.pin) return Number.POSITIVE_INFINITY
+    return Math.max(this.rate(now) + (this.hits * 1000) / this.rule.windowMs, this.fleetRate ?? 0)
   }
 
   /** The strongest reason for which the key is hot, if any. */

@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock.js'
 import type { Events, HotSource } from '../base/events.js'
 import { isTooLong } from '../protocol/keys.js'
 import type { ParsedRule } from '../protocol/rules.js'
+import { Admission } from './admission.js'
 import type { Counter } from './counter.js'
 import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy, thresholdOf } from './policy.js'
@@ -10,6 +11,8 @@ import { SKETCH_DEPTH, Sketch } from './sketch.js'
 const SWEEP_MS = 100
 /** Counters looked at in one sweep, which keeps it well under a millisecond. */
 const SWEEP_SIZE = 2000
+/** A key with a copy is followed for this long after its last read: keeping a copy costs Redis nothing. */
+const LINGER_MS = 10_000
 
 /** Takes the counts that go to detectors. */
 export interface CountSink {
@@ -39,6 +42,7 @@ export class Hotness {
   readonly #events: Events
   readonly #policy: Policy
   readonly #sketch: Sketch
+  readonly #admission = new Admission()
   readonly #table: CounterTable
   #withHits: Counter[] = []
   #sweeper: NodeJS.Timeout | undefined
@@ -85,6 +89,12 @@ export class Hotness {
   hit(counter: Counter, bytes: number): void {
     counter.hitBytes += bytes
     if (counter.hits++ === 0) this.#withHits.push(counter)
+  }
+
+  /** Notes that a copy of the key was made. */
+  filled(counter: Counter): void {
+    counter.usedAt = this.#clock.now()
+    if (!counter.hot) this.#admission.fills++
   }
 
   /** Counts one write made by this instance. */
@@ -139,8 +149,11 @@ export class Hotness {
     if (!rule.local) return 'local: false'
     if (rule === NO_RULE && kind === 'client') return 'no rule'
     if (this.#policy.isBanned(id)) return 'banned'
-    if (!counter?.hot) return 'not hot'
-    if (this.#clock.now() < counter.writeHotUntil) return 'write-hot'
+    if (counter === undefined || counter.retired) return 'not hot'
+    const now = this.#clock.now()
+    const pays = rule.threshold === undefined && counter.count(now) >= this.#admission.bar
+    if (!counter.hot && !pays) return 'not hot'
+    if (now < counter.writeHotUntil) return 'write-hot'
     return this.isServing ? undefined : 'observing'
   }
 
@@ -155,6 +168,8 @@ export class Hotness {
       counter.hits = counter.hitBytes = 0
       counter.addReads(now, hits)
       this.totals.localHits += hits
+      if (!counter.hot) this.#admission.hits += hits
+      counter.usedAt = now
       if (counter.rule.report) this.sink?.add(counter.id, hits, 0, hitBytes)
       if (!counter.retired) this.#announce(counter, counter.source(now), now)
     }
@@ -168,9 +183,13 @@ export class Hotness {
       const counter = this.#table.next()
       const source = counter.source(now)
       if (now >= counter.hotUntil.fleet) counter.fleetRate = undefined
-      if (source === undefined && counter.count(now) === 0) this.#table.remove(counter)
+      const isIdle =
+        counter.count(now) === 0 &&
+        (now >= counter.usedAt + LINGER_MS || counter.rule.threshold !== undefined)
+      if (source === undefined && isIdle) this.#table.remove(counter)
       else this.#announce(counter, source, now)
     }
+    this.#admission.review(now)
     if (this.#table.size === 0) this.#stopSweeping()
   }
 

@@ -78,6 +78,19 @@ export class LocalTier {
     return this.#copies.peek(id)
   }
 
+  /** Whether there is room for the key, or it is read more than the copy that would have to go. */
+  hasRoomFor(counter: Counter): boolean {
+    const { size, bytes, limits } = this
+    const isFull = size >= limits.maxEntries || bytes + bytes / size > limits.maxBytes
+    if (!isFull || this.#copies.has(counter.id)) return true
+    const [id, { counter: rival }] = this.#copies.rentries().next().value as [string, Copy]
+    const now = this.#clock.now()
+    if (counter.worth(now) > (rival?.worth(now) ?? 0)) return true
+    // The winner goes to the back of the line, or one idle pin would keep every newcomer out.
+    this.#copies.get(id)
+    return false
+  }
+
   /** Only a fill that was not voided may call this. */
   hold(id: string, counter: Counter | undefined, signature: string, held: Held): void {
     const copy = this.#copies.peek(id) ?? new Copy(id)

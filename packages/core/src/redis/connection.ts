@@ -7,11 +7,12 @@ export class RedisNode {
   readonly address: string
   /** Set for good when the caller's client loses or leaves the node. Close every connection to it then. */
   gone = false
-  readonly #template: Redis
+  /** The caller's own connection to the node. */
+  readonly callers: Redis
   readonly #endpoint: RedisOptions
 
   constructor(template: Redis, scope: { db: number; keyPrefix: string }) {
-    this.#template = template
+    this.callers = template
     this.#endpoint = { ...scope, ...(template.options.sentinels && sentinelEndpoint(template)) }
     const { path, host, port } = { ...template.options, ...this.#endpoint }
     this.address = path || `${host}:${port}`
@@ -23,7 +24,7 @@ export class RedisNode {
    * its guard has lapsed.
    */
   connect(name: string, overrides: RedisOptions = {}): Redis {
-    const connection = this.#template.duplicate({
+    const connection = this.callers.duplicate({
       ...this.#endpoint,
       connectionName: `hotkeep:${name}`,
       lazyConnect: true,
@@ -35,6 +36,8 @@ export class RedisNode {
       maintNotifications: 'disabled',
       himportFieldsets: [],
       readOnly: false,
+      replyMapping: 'legacy',
+      stringNumbers: false,
       showFriendlyErrorStack: false,
       // The SDK sets its own deadlines.
       enableReadyCheck: false,

@@ -43,7 +43,11 @@ export class Topology {
   }
 
   nodeOf(id: string): RedisNode | undefined {
-    return this.#nodes.get(this.isCluster ? this.#ownerOf(this.slotOf(id)) : '')
+    return this.nodeAt(this.slotOf(id))
+  }
+
+  nodeAt(slot: number): RedisNode | undefined {
+    return this.#nodes.get(this.isCluster ? this.#ownerOf(slot) : '')
   }
 
   /** The key's Cluster slot; 0 for every key elsewhere. */
