@@ -1,0 +1,67 @@
+import { checkObject } from '../base/check.js'
+import { OptionError } from '../base/errors.js'
+
+type Class<Instance> = abstract new (...args: never[]) => Instance
+
+/** How a class with private fields, or with a constructor that must run, is stored and rebuilt. */
+export interface ClassCodec<Instance = unknown, Data = unknown> {
+  type: Class<Instance>
+  encode(instance: Instance): Data
+  decode(data: Data): Instance
+}
+
+/**
+ * Classes that come back from the cache as themselves, by the name that is stored with each instance.
+ * A bare class is stored as its own enumerable fields and rebuilt without running its constructor.
+ */
+export type Classes = Record<string, Class<unknown> | ClassCodec>
+
+export interface RegisteredClass extends ClassCodec {
+  name: string
+}
+
+export class ClassRegistry {
+  readonly #byName = new Map<string, RegisteredClass>()
+  readonly #byPrototype = new Map<unknown, RegisteredClass>()
+
+  constructor(classes: unknown = {}) {
+    if (typeof classes !== 'object' || classes === null || Array.isArray(classes)) {
+      throw new OptionError('classes', 'an object of classes by name, such as { Money }', classes)
+    }
+    for (const [name, given] of Object.entries(classes)) {
+      const registered = { name, ...parseClass(given, `classes.${name}`) }
+      this.#byName.set(name, registered)
+      this.#byPrototype.set(registered.type.prototype, registered)
+    }
+  }
+
+  named(name: string): RegisteredClass | undefined {
+    return this.#byName.get(name)
+  }
+
+  /** Subclasses do not count: they would come back as their parent. */
+  of(instance: object): RegisteredClass | undefined {
+    return this.#byPrototype.get(Object.getPrototypeOf(instance))
+  }
+}
+
+function parseClass(given: unknown, where: string): ClassCodec {
+  if (isClass(given)) {
+    return {
+      type: given,
+      encode: (instance) => ({ ...(instance as object) }),
+      decode: (fields) => Object.setPrototypeOf(fields, given.prototype),
+    }
+  }
+  if (typeof given === 'object') {
+    const { type, encode, decode } = checkObject(given, where, ['type', 'encode', 'decode'])
+    if (isClass(type) && typeof encode === 'function' && typeof decode === 'function') {
+      return { type, encode, decode } as ClassCodec
+    }
+  }
+  throw new OptionError(where, 'a class, or { type, encode, decode }', given)
+}
+
+function isClass(value: unknown): value is Class<unknown> {
+  return typeof value === 'function' && typeof value.prototype === 'object'
+}

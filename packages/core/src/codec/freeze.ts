@@ -1,0 +1,32 @@
+/** `Object.freeze` leaves the insides of these open, so their mutators are shadowed by ones that throw. */
+const MUTATORS = new Map<unknown, PropertyDescriptorMap>([
+  [Map.prototype, refusing(['set', 'delete', 'clear'])],
+  [Set.prototype, refusing(['add', 'delete', 'clear'])],
+  [Date.prototype, refusing(Object.getOwnPropertyNames(Date.prototype).filter((name) => /^set/.test(name)))],
+])
+
+/**
+ * Freezes a freshly decoded value in place. Binary values and RegExps cannot work frozen, and an
+ * instance of a registered class may share parts with its kind, so these are left as they are.
+ */
+export function deepFreeze(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value
+  const prototype = Object.getPrototypeOf(value)
+  const mutators = MUTATORS.get(prototype)
+  if (mutators) {
+    Object.defineProperties(value, mutators)
+    if (!(value instanceof Date)) for (const item of value as Iterable<unknown>) deepFreeze(item)
+  } else if (prototype === Object.prototype || prototype === Array.prototype) {
+    for (const item of Object.values(value)) deepFreeze(item)
+  } else {
+    return value
+  }
+  return Object.freeze(value)
+}
+
+function refusing(names: string[]): PropertyDescriptorMap {
+  const refusal = (name: string) => () => {
+    throw new TypeError(`Cannot call ${name} on a value that was read with frozen: true; copy it first`)
+  }
+  return Object.fromEntries(names.map((name) => [name, { value: refusal(name) }]))
+}
