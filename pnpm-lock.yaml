@@ -32,6 +32,9 @@ importers:
       hotkeep:
         specifier: workspace:*
         version: link:../core
+      hotkeep-detector:
+        specifier: workspace:*
+        version: link:../detector
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0

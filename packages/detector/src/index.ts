@@ -1,7 +1,7 @@
 export { configJsonSchema, readConfig } from './control/config.js'
 export type { EditOptions } from './control/edit.js'
 export type { AuditEntry, Change, Config, ControlRule } from './control/schema.js'
-export { Counting, type CountScope } from './counting/counting.js'
+export { Counting, type CountScope, type Report } from './counting/counting.js'
 export { Thresholds } from './counting/thresholds.js'
 export type { ControlView, Detector, DetectorEvents } from './detector.js'
 export { LIMITS } from './limits.js'

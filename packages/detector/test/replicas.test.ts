@@ -42,10 +42,6 @@ test('keys stay hot while a replica joins and is killed, and detection becomes w
   for (const source of [survivor, ...caches]) source.on('cooled', ({ key }) => cooled.push(key))
   const keys = keysNamed('old')
   await heat(caches, keys)
-  // From here on, a read now and then: enough to stay hot, and no more.
-  every(2000, () => {
-    for (const key of keys) caches[0].record(key)
-  })
 
   const doomed = runCli(['--redis', server.url, '--port', '0'])
   await until(() => caches.every((cache) => cache.stats().detectors === 2), { timeout: 40_000 })
@@ -55,7 +51,11 @@ test('keys stay hot while a replica joins and is killed, and detection becomes w
   await until(() => caches.every((cache) => cache.stats().detectors === 1))
   await heat(caches, keysNamed('new'))
 
-  await until(() => survivor.hotKeys('shop').total === 120)
+  // A key whose window stayed behind with the dead replica would cool within four samples.
+  let samples = 0
+  survivor.on('sample', () => samples++)
+  await until(() => samples > 4)
+  expect(survivor.hotKeys('shop').total).toBe(120)
   expect(cooled).toEqual([])
   expect(keys.filter((key) => !caches[1].isHot(key))).toEqual([])
 })

@@ -1,6 +1,6 @@
 import { type DetectorMessage, keyBytes, keyIdAt } from 'hotkeep/protocol'
 import { LIMITS } from '../limits.js'
-import { HotKey } from './hot-key.js'
+import { HotKey, readerNumber } from './hot-key.js'
 import { KeyTable } from './key-table.js'
 import { gateOf, type Thresholds } from './thresholds.js'
 import { Windows } from './windows.js'
@@ -63,18 +63,19 @@ export class Counting<Scope extends CountScope> {
 
   /** Counts a report as of `at`, in milliseconds on the detector's clock. */
   ingest(scope: Scope, report: Report, at: number): void {
-    const { count, lengths, keys, step } = report
+    const { from, count, lengths, keys, step, reads: allReads, writes: allWrites, bytes: allBytes } = report
     const { salt, thresholds } = scope
     const table = this.#table
     const windows = this.#windows
-    const view = new DataView(keys.buffer, keys.byteOffset, keys.length)
+    const reader = readerNumber(from)
+    table.prepare(keys, lengths, salt)
     const tick = KeyTable.tickOf(at)
     for (let row = 0, end = 0; row < count; row++) {
       const start = end
       end += lengths[row] as number
-      const reads = report.reads[row] as number
-      const writes = report.writes[row] as number
-      const cell = table.cellOf(view, start, end, salt, tick)
+      const reads = allReads[row] as number
+      const writes = allWrites[row] as number
+      const cell = table.cellOf(row, tick)
       if (cell < 0) continue
       const state = table.stateOf(cell)
       let slot = ~state
@@ -105,7 +106,7 @@ export class Counting<Scope extends CountScope> {
         windows.add(slot, at, Math.ceil(reads * trust), Math.ceil(writes * trust))
       }
       if (hot) {
-        hot.count(report.from, reads, writes, report.bytes[row] as number)
+        hot.count(from, reader, reads, writes, allBytes[row] as number)
         if (windows.reads(slot) * 2 >= threshold) hot.readWarmAt = at
         if (writes > 0 && windows.writes(slot) * 2 >= threshold) hot.listedAt = at
         if (hot.readHot || windows.reads(slot) < threshold) continue
@@ -116,15 +117,15 @@ export class Counting<Scope extends CountScope> {
         if (windows.writes(slot) >= threshold) hot.listedAt = at
       }
       hot.readWarmAt = at
-      this.#announce(hot, reads > 0 ? (report.bytes[row] as number) / reads : 0)
+      this.#announce(hot, reads > 0 ? (allBytes[row] as number) / reads : 0)
     }
   }
 
   /** Takes over a key that another detector kept hot, so that it need not cross the threshold again. */
   adopt(scope: Scope, key: string, now: number): HotKey<Scope> | undefined {
     const bytes = keyBytes(key)
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
-    const cell = this.#table.cellOf(view, 0, bytes.length, scope.salt, KeyTable.tickOf(now))
+    this.#table.prepare(bytes, Uint32Array.of(bytes.length), scope.salt)
+    const cell = this.#table.cellOf(0, KeyTable.tickOf(now))
     if (cell < 0 || this.hot.size >= this.#maxHot) return undefined
     const state = this.#table.stateOf(cell)
     const slot = state < 0 ? ~state : this.#follow(scope, key, Number.POSITIVE_INFINITY, cell, now)

@@ -1,4 +1,4 @@
-import { MAX_READERS } from 'hotkeep/protocol'
+import { hashBytes, MAX_READERS } from 'hotkeep/protocol'
 
 /** Per second. */
 export interface Rates {
@@ -15,6 +15,11 @@ export interface Reader {
 
 /** Instances followed for each key: a few more than are shown, so that the last places are contested. */
 const FOLLOWED = MAX_READERS + 3
+
+/** Stands for an instance where comparing names for every record would cost too much. */
+export function readerNumber(instance: string): number {
+  return hashBytes(Buffer.from(instance))
+}
 
 /** A key that this detector keeps hot. Only these have a name in memory. */
 export class HotKey<Scope> {
@@ -37,7 +42,10 @@ export class HotKey<Scope> {
   #reads = 0
   #writes = 0
   #bytes = 0
-  #followed: { instance: string; reads: number; reports: number }[] = []
+  #followed = 0
+  /** For each followed instance: its `readerNumber`, its reads, and the reports that those came in. */
+  readonly #numbers: number[] = new Array(FOLLOWED * 3).fill(0)
+  readonly #names: string[] = new Array(FOLLOWED).fill('')
 
   constructor(scope: Scope, key: string, slot: number, now: number) {
     this.scope = scope
@@ -46,27 +54,32 @@ export class HotKey<Scope> {
     this.#sampledAt = now
   }
 
-  count(instance: string, reads: number, writes: number, bytes: number): void {
+  count(instance: string, reader: number, reads: number, writes: number, bytes: number): void {
     this.#reads += reads
     this.#writes += writes
     this.#bytes += bytes
     if (reads === 0) return
-    let weakest = this.#followed[0]
-    for (const each of this.#followed) {
-      if (each.instance === instance) {
-        each.reads += reads
-        each.reports++
+    const numbers = this.#numbers
+    let weakest = 0
+    // Every instance reports at the same pace, so one report against another's mean is a fair contest.
+    let least = reads
+    for (let at = 0; at < this.#followed * 3; at += 3) {
+      if (numbers[at] === reader) {
+        ;(numbers[at + 1] as number) += reads
+        ;(numbers[at + 2] as number) += 1
         return
       }
-      if (weakest && each.reads * weakest.reports < weakest.reads * each.reports) weakest = each
+      if ((numbers[at + 1] as number) < least * (numbers[at + 2] as number)) {
+        least = (numbers[at + 1] as number) / (numbers[at + 2] as number)
+        weakest = at
+      }
     }
-    // Every instance reports at the same pace, so one report against another's mean is a fair contest.
-    if (this.#followed.length < FOLLOWED) this.#followed.push({ instance, reads, reports: 1 })
-    else if (weakest && reads * weakest.reports > weakest.reads) {
-      weakest.instance = instance
-      weakest.reads = reads
-      weakest.reports = 1
-    }
+    if (this.#followed < FOLLOWED) weakest = 3 * this.#followed++
+    else if (least === reads) return
+    numbers[weakest] = reader
+    numbers[weakest + 1] = reads
+    numbers[weakest + 2] = 1
+    this.#names[weakest / 3] = instance
   }
 
   /** Turns the counts since the last sample into rates. Too short a time says nothing, and is left to run. */
@@ -79,12 +92,13 @@ export class HotKey<Scope> {
       writes: perSecond(this.#writes),
       bytes: perSecond(this.#bytes),
     }
-    this.readers = this.#followed
+    this.readers = this.#names
+      .slice(0, this.#followed)
+      .map((instance, place) => ({ instance, reads: perSecond(this.#numbers[place * 3 + 1] as number) }))
       .sort((a, b) => b.reads - a.reads)
       .slice(0, MAX_READERS)
-      .map(({ instance, reads }) => ({ instance, reads: perSecond(reads) }))
     this.#sampledAt = now
     this.#reads = this.#writes = this.#bytes = 0
-    this.#followed = []
+    this.#followed = 0
   }
 }

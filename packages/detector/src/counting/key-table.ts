@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto'
-import { mix } from 'hotkeep/protocol'
+import { MAX_RECORDS, mix } from 'hotkeep/protocol'
 
 /** Eight cells of two words fill one cache line, so a look-up costs one trip to memory. */
 const WAYS = 8
@@ -20,6 +20,9 @@ const TIME_MASK = 2 ** 21 - 1
 export class KeyTable {
   readonly #cells: Int32Array
   readonly #bucketMask: number
+  /** By row of the keys last prepared. The spare element keeps `prepare`'s loads from being optimised away. */
+  readonly #buckets = new Int32Array(MAX_RECORDS + 1)
+  readonly #fingerprints = new Int32Array(MAX_RECORDS)
   readonly #seed = randomInt(2 ** 32) | 0
 
   /** `cells` is a power of two; each takes 8 bytes. */
@@ -28,21 +31,41 @@ export class KeyTable {
     this.#bucketMask = cells / WAYS - 1
   }
 
-  /** The key's cell, taken from the idlest cold key if it has none; -1 if no cold key is in its bucket. */
-  cellOf(view: DataView, start: number, end: number, salt: number, tick: number): number {
-    let low = this.#seed ^ salt
-    let high = Math.imul(salt, 0x9e3779b1) + end - start
-    for (let at = start; at < end; at += 4) {
-      let word = 0
-      if (at + 4 <= end) word = view.getInt32(at, true)
-      else for (let tail = at; tail < end; tail++) word = (word << 8) | view.getUint8(tail)
-      low = Math.imul(low ^ word, 0xcc9e2d51)
-      low ^= low >>> 15
-      high = (Math.imul((high << 13) | (high >>> 19), 0x1b873593) + (low ^ word)) | 0
+  /** Hashes keys that lie end to end, for `cellOf` to find by their row. */
+  prepare(keys: Buffer, lengths: Uint32Array, salt: number): void {
+    const view = new DataView(keys.buffer, keys.byteOffset, keys.length)
+    const buckets = this.#buckets
+    for (let row = 0, end = 0; row < lengths.length; row++) {
+      const start = end
+      end += lengths[row] as number
+      let low = this.#seed ^ salt
+      let high = (Math.imul(salt, 0x9e3779b1) + end - start) | 0
+      for (let at = start; at < end; at += 4) {
+        let word = 0
+        if (at + 4 <= end) word = view.getInt32(at, true)
+        else for (let tail = at; tail < end; tail++) word = (word << 8) | view.getUint8(tail)
+        low = Math.imul(low ^ word, 0xcc9e2d51)
+        low ^= low >>> 15
+        high = (Math.imul((high << 13) | (high >>> 19), 0x1b873593) + (low ^ word)) | 0
+      }
+      buckets[row] = (mix(low ^ (end - start)) & this.#bucketMask) * WAYS * 2
+      this.#fingerprints[row] = mix(high) || 1
     }
-    const fingerprint = mix(high) || 1
+    // Loads that depend on nothing overlap in the processor, so this fetches many buckets in the time of one.
     const cells = this.#cells
-    const first = (mix(low) & this.#bucketMask) * WAYS * 2
+    let fetched = 0
+    for (let row = 0; row < lengths.length; row++) {
+      const first = buckets[row] as number
+      fetched ^= (cells[first] as number) ^ (cells[first + WAYS * 2 - 1] as number)
+    }
+    buckets[MAX_RECORDS] = fetched
+  }
+
+  /** The key's cell, taken from the idlest cold key if it has none; -1 if no cold key is in its bucket. */
+  cellOf(row: number, tick: number): number {
+    const fingerprint = this.#fingerprints[row] as number
+    const first = this.#buckets[row] as number
+    const cells = this.#cells
     let victim = -1
     let longest = -1
     for (let cell = first; cell < first + WAYS * 2; cell += 2) {

@@ -97,7 +97,9 @@ export class HotSet {
       const hot = source !== id && peers.owns(row.key) && this.#counting.adopt(scope, row.key, now)
       if (!hot) continue
       hot.readHot = row.state === 'hot'
-      hot.readWarmAt = hot.listedAt = now
+      // Its counts stayed behind, so it cannot be judged until a whole window has been seen here.
+      hot.readWarmAt = now + scope.thresholds.of(row.key).windowMs
+      hot.listedAt = now
       hot.rates = { reads: row.reads, writes: row.writes, bytes: row.bytes }
     }
   }

@@ -77,8 +77,8 @@ export class Intake {
     else if (message.type === 'hello') this.#hello(message, now)
     else if (message.type === 'knock') membership.answerKnock(message.from)
     else if (message.type === 'done') orders.hear(message)
-    else if (message.from === id) return
     else if (message.type === 'beacon') membership.hear(message)
+    else if (message.from === id) return
     else if (message.type === 'digest') this.#digest(message, now)
     else void control.sync()
   }

@@ -12,6 +12,9 @@ import type { DetectorCounters, DetectorView } from '../views.js'
 import { type Pace, Pressure, paceFor } from './pace.js'
 import { type Beacon, Peers } from './peers.js'
 
+/** A beacon goes out every second tick. */
+const ECHO_TICKS = 3
+
 export interface MembershipParts {
   id: string
   bus: Bus
@@ -33,6 +36,7 @@ export class Membership {
   /** False until peers have had time to answer the first beacon, so that a newcomer does not lead alone. */
   #introduced = false
   #ticks = 0
+  #ticksSinceEcho = 0
 
   constructor(parts: MembershipParts) {
     this.#parts = parts
@@ -69,6 +73,7 @@ export class Membership {
   }
 
   hear(beacon: Beacon): void {
+    if (beacon.from === this.#parts.id) this.#ticksSinceEcho = 0
     if (!this.peers.hear(beacon)) return
     if (!beacon.leaving) void this.sendBeacon()
     this.#changed()
@@ -79,9 +84,9 @@ export class Membership {
   }
 
   tick(): void {
-    // Cut off from Redis, it would take all its peers for dead and come back claiming their keys.
     if (!this.#parts.bus.listening) return
-    if (this.peers.tick()) this.#changed()
+    // While its own beacons do not come back, the silence of its peers says nothing about them.
+    if (++this.#ticksSinceEcho <= ECHO_TICKS && this.peers.tick()) this.#changed()
     if (++this.#ticks % 2 > 0) return
     void this.sendBeacon()
     void this.#sendRoster()
