@@ -24,6 +24,21 @@ importers:
         specifier: ~4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
 
+  examples/demo:
+    dependencies:
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
+      hotkeep:
+        specifier: workspace:*
+        version: link:../../packages/core
+      hotkeep-detector:
+        specifier: workspace:*
+        version: link:../../packages/detector
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+
   packages/bench:
     dependencies:
       '@hotkeep/testkit':

@@ -1,13 +1,12 @@
+import { existsSync, readdirSync } from 'node:fs'
 import type { TestProjectConfiguration } from 'vitest/config'
 
-const project = (name: string) => ({
-  extends: true as const,
-  test: { name, include: [`packages/${name}/test/**/*.test.ts`] },
-})
-
-export default [
-  project('bench'),
-  project('core'),
-  project('detector'),
-  project('testkit'),
-] satisfies TestProjectConfiguration[]
+/** One project for each package or example that has tests. */
+export default ['packages', 'examples'].flatMap((group) =>
+  readdirSync(new URL(group, import.meta.url))
+    .filter((name) => existsSync(new URL(`${group}/${name}/test`, import.meta.url)))
+    .map((name) => ({
+      extends: true as const,
+      test: { name, include: [`${group}/${name}/test/**/*.test.ts`] },
+    })),
+) satisfies TestProjectConfiguration[]
