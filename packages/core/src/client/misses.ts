@@ -5,8 +5,9 @@ import type { Counter } from '../hotness/counter.js'
 import type { Hotness } from '../hotness/hotness.js'
 import { Sketch } from '../hotness/sketch.js'
 import type { LocalTier } from '../local/tier.js'
+import { payloadOf } from '../redis/payload.js'
 import { formOf, keyRead, signatureOf } from './held-reads.js'
-import { holdReply, payloadOf } from './replies.js'
+import { holdReply } from './replies.js'
 
 /** Past this many held reads of one key, another is held only if it recurs: SISMEMBER may never repeat. */
 const FREE_SIGNATURES = 8

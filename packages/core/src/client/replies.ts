@@ -13,7 +13,8 @@ export interface HeldReply {
   readonly copy: (value: never) => unknown
 }
 
-export function holdReply(reply: unknown): Content {
+export function holdReply(reply: unknown): Content | undefined {
+  if (!isPlain(reply)) return undefined
   // A reply's Buffers are views of the socket's, and would keep all of that alive.
   const value = mapLeaves(reply, (bytes) => Buffer.from(new Uint8Array(bytes).buffer))
   const shared = isShareable(value) ? Promise.resolve(value) : undefined
@@ -21,13 +22,13 @@ export function holdReply(reply: unknown): Content {
   return { value: held, bytes: memoryOf(value) }
 }
 
-/** The bytes of data in a reply as Redis sent it. */
-export function payloadOf(reply: unknown): number {
-  if (isShareable(reply)) return typeof reply === 'string' ? reply.length : 0
-  if (reply instanceof Uint8Array) return reply.length
-  let bytes = 0
-  for (const item of itemsOf(reply)) bytes += payloadOf(item)
-  return bytes
+/** An app's own reply transformer may return a Map or a class's instance, which could not be copied. */
+function isPlain(value: unknown): boolean {
+  if (isShareable(value) || Buffer.isBuffer(value)) return true
+  const prototype = Object.getPrototypeOf(value)
+  // Compared by depth, not identity: under Jest, each test file has an Object of its own.
+  const isBare = prototype !== null && Object.getPrototypeOf(prototype) === null
+  return (Array.isArray(value) || isBare) && itemsOf(value).every(isPlain)
 }
 
 function copierOf(value: unknown): HeldReply['copy'] {

@@ -8,7 +8,7 @@ import {
   invalidationChannel,
   MAX_INVALIDATION_KEYS,
 } from '../protocol/invalidation.js'
-import { isTooLong } from '../protocol/keys.js'
+import { mayHaveCopies } from '../protocol/keys.js'
 import type { Topology } from '../redis/topology.js'
 import type { Link } from './link.js'
 import type { Links } from './links.js'
@@ -38,7 +38,7 @@ export class Broadcasts {
 
   /** Tells other instances, at the end of this event-loop turn, of a write that Redis has applied. */
   announce(db: number, name: string | undefined): void {
-    if (name !== undefined && isTooLong(name)) return
+    if (name !== undefined && !mayHaveCopies(name)) return
     const names = this.#batch.get(db)
     if (name === undefined) this.#batch.set(db, null)
     else if (names === undefined) this.#batch.set(db, new Set([name]))

@@ -1,6 +1,6 @@
 import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
 import { encodeInvalidation, invalidationChannel } from '../protocol/invalidation.js'
-import { isTooLong } from '../protocol/keys.js'
+import { mayHaveCopies } from '../protocol/keys.js'
 import type { Topology } from '../redis/topology.js'
 import { inMessages } from './broadcasts.js'
 import type { Link } from './link.js'
@@ -31,9 +31,7 @@ export class Confirmations {
   async confirm(names: readonly string[]): Promise<void> {
     const { links, topology } = this.#parts
     const byLink = new Map<Link | undefined, Buffer[]>()
-    for (const name of names) {
-      // The room for an entry's prefix is generous; no longer key can have a copy.
-      if (isTooLong(name.slice(128))) continue
+    for (const name of names.filter(mayHaveCopies)) {
       const link = links.of(name)
       const keys = byLink.get(link) ?? []
       byLink.set(link, keys)

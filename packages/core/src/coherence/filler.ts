@@ -6,6 +6,7 @@ import type { Hotness } from '../hotness/hotness.js'
 import { type Content, ENTRY } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { isTooLong } from '../protocol/keys.js'
+import { payloadOf } from '../redis/payload.js'
 import { isRedirect, isRefusal } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { Link } from './link.js'
@@ -109,6 +110,12 @@ export class Filler {
     const { topology, tier, maxStaleMs } = this.#parts
     const { id, counter, signature } = request
     const content = request.keep(value)
+    if (content === undefined && signature !== ENTRY) {
+      this.#refused.set(
+        refusalKey(id, signature),
+        'a reply transformer turns its value into one that cannot be copied',
+      )
+    }
     if (content === undefined || this.isBig(id, signature, content.bytes)) return
     // A broadcast can be lost. And while its slot migrates, a missing key is created on another node, unannounced.
     const isAnnounced = link.terms?.mode === 'tracking' && (exists || !topology.isCluster)
@@ -118,6 +125,7 @@ export class Filler {
     tier.hold(id, counter, signature, {
       value: content.value,
       bytes: content.bytes,
+      payloadBytes: payloadOf(value),
       lease: link.lease,
       expiresAt,
       renewAt: Math.min(sentAt + maxAgeMs * RENEW_AT, expiresAt),

@@ -27,6 +27,8 @@ export interface Content {
 export interface Held {
   readonly value: unknown
   readonly bytes: number
+  /** The size of the reply that a hit stands in for. */
+  readonly payloadBytes: number
   readonly lease: Lease
   readonly expiresAt: number
   /** The hit path's one deadline of the value's own: from then on, a hit calls `renew` first. */

@@ -160,7 +160,7 @@ export class LocalTier {
     const now = this.#clock.now()
     if (now >= held.lease.until) return undefined
     if (now >= held.renewAt && !this.#renew(id, signature, held, now)) return undefined
-    if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.bytes)
+    if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.payloadBytes)
     return held
   }
 

@@ -34,6 +34,11 @@ export function isTooLong(id: string): boolean {
   return id.length > MAX_KEY_BYTES + BINARY_MARK.length || keyBytes(id).length > MAX_KEY_BYTES
 }
 
+/** A quick test for Redis keys, with room for an entry's prefix: no instance can have a copy of a longer one. */
+export function mayHaveCopies(name: string): boolean {
+  return name.length <= MAX_KEY_BYTES + 128
+}
+
 /** What every key that hotkeep writes starts with, after the client's own `keyPrefix`. */
 export const OWN_PREFIX = 'hk:'
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { sleep, until } from '@hotkeep/testkit'
+import { Command } from 'ioredis'
 import { describe, expect, test } from 'vitest'
 import { CLIENTS, MODES, readLocally, setUp } from '../fixture.js'
 
@@ -201,4 +202,15 @@ test('the reads of one tick leave together, keep their own errors, and hold no w
     'v',
     1,
   ])
+})
+
+test('a reply that the app’s own transformer turns into a Map stays a Map', async () => {
+  const { instance } = await setUp()
+  const cache = await instance()
+  Command.setReplyTransformer('hvals', (values) => new Map(values.entries()))
+  await cache.client.hset('h', 'f', 'v')
+  await until(
+    async () => (await cache.client.hvals('h')) && cache.explain('h').reason.includes('transformer'),
+  )
+  expect(await cache.client.hvals('h')).toEqual(new Map([[0, 'v']]))
 })
