@@ -25,5 +25,5 @@ export const LIMITS = {
   /** Hot keys that one detector shows, its peers' included. */
   listedKeys: 50_000,
   messageBytes: MAX_MESSAGE_BYTES,
-  configBytes: 1 << 20,
+  configBytes: 256 << 10,
 } as const

@@ -103,7 +103,7 @@ export class Replica {
       instances: () => instances.size,
       counters: () => this.counters(),
       onChange: () => {
-        log.info({ detectors: membership.peers.others().length + 1 }, 'The detectors have changed')
+        log.info({ detectors: membership.peers.size }, 'The detectors have changed')
         this.#hotSet.rebalance(clock.now())
         // A newcomer beside a Redis that was just emptied should find the state there.
         void control.sync()
@@ -113,7 +113,7 @@ export class Replica {
     this.board = new Board(options)
     this.orders = new Orders(id, bus)
     const { board, orders } = this
-    const hotSet = new HotSet({ id, bus, clock, peers: membership.peers, board })
+    const hotSet = new HotSet({ id, bus, clock, peers: membership.peers, board, instances })
     this.#hotSet = hotSet
     this.#intake = new Intake({
       id,

@@ -20,6 +20,7 @@ test.each([
   ['JSON', JSON.stringify(PARSED)],
   ['JSON indented with tabs', JSON.stringify(PARSED, null, '\t')],
   ['a BOM and CRLF', `\ufeff${YAML.replaceAll('\n', '\r\n')}`],
+  ['a mode in capitals', YAML.replace('observe', 'OBSERVE')],
   ['comments and blank lines', `---\n# rules\n\n${YAML}\n\n`],
 ])('a rules file reads the same as %s', async (_form, content) => {
   expect(await readConfig(fileOf(content))).toEqual(PARSED)
@@ -33,7 +34,7 @@ test.each([
     YAML.replace('threshold', 'treshold'),
     ':5: apps.shop.rules[0]: Unrecognized key: "treshold"',
   ],
-  ['an app named twice', `${YAML}  shop: {}\n`, ':7: Map keys must be unique'],
+  ['an app named twice', `${YAML}  shop: {}\n`, ':7: This name is used twice'],
   ['an unquoted star', 'apps:\n  shop:\n    rules:\n      - match: *\n', ':4: '],
   ['a bad app name', 'apps:\n  my shop: {}\n', "must be an app's name"],
   ['too many bytes', `# ${'x'.repeat(LIMITS.configBytes)}`, 'at most'],

@@ -9,7 +9,7 @@ import {
   toInstance,
 } from 'hotkeep/protocol'
 import { expect, test } from 'vitest'
-import { Pressure, paceFor } from '../src/fleet/pace.js'
+import { noticeGapMs, Pressure, paceFor } from '../src/fleet/pace.js'
 import { LIMITS } from '../src/index.js'
 import { detectorOn, every, fleetOf, record, redisServer } from './harness.js'
 
@@ -109,10 +109,11 @@ test('pressure rises with a busy second, and eases after calm ones', () => {
 })
 
 test('a larger fleet reports less often, so that Redis carries no more', () => {
-  expect([paceFor(1000, 1, 0), paceFor(10_000, 2, 0)]).toEqual([
+  expect([paceFor(1000, 1, 0), paceFor(10_000, 4, 0)]).toEqual([
     { reportMs: 40, statusMs: 1000, step: 1 },
     { reportMs: 800, statusMs: 10_000, step: 1 },
   ])
+  expect([noticeGapMs(50, 1), noticeGapMs(10_000, 4)]).toEqual([0.25, 200])
 })
 
 test('apps, rule lists and instances past their limits are refused and counted', async () => {

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
-import { isNode, LineCounter, parseDocument } from 'yaml'
+import { isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
 import { LIMITS } from '../limits.js'
 import { checkLimits, emptyState } from './edit.js'
@@ -35,9 +35,27 @@ function parseConfig(bytes: Buffer, file: string): Config {
   const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
   const lineCounter = new LineCounter()
   const place = (offset: number) => `${file}:${lineCounter.linePos(offset).line}: `
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true })
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    stringKeys: true,
+    uniqueKeys: false,
+  })
   const [mistake] = document.errors
-  if (mistake) throw new HotkeepError(CODE, `${place(mistake.pos[0])}${mistake.message}`)
+  if (mistake)
+    throw new HotkeepError(CODE, `${place(mistake.pos[0])}This is not valid YAML or JSON: ${mistake.message}`)
+  // The parser's own check for this takes quadratic time.
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>()
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value))
+          throw new HotkeepError(CODE, `${place(key.range?.[0] ?? 0)}This name is used twice`)
+        seen.add(key.value)
+      }
+    },
+  })
   // An editor that truncates a file before writing it must not clear every rule meanwhile.
   if (document.contents === null) throw new Error('The file is empty; for no rules, write "apps: {}"')
 

@@ -60,7 +60,10 @@ const rule = z
 const rules = z.array(rule).max(LIMITS.rules)
 
 const section = z.strictObject({
-  mode: mode.optional().describe('observe counts and reports, but serves nothing locally.'),
+  mode: z
+    .preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), mode)
+    .optional()
+    .describe('observe counts and reports, but serves nothing locally.'),
   rules: rules.optional().describe('The first match wins.'),
   bans: z.array(key).max(LIMITS.bans).optional().describe('Keys that are never held.'),
 })

@@ -11,6 +11,7 @@ import {
 import { Counting, type Report } from '../counting/counting.js'
 import type { HotKey } from '../counting/hot-key.js'
 import type { Board, Row } from './board.js'
+import { noticeGapMs } from './pace.js'
 import type { Peers } from './peers.js'
 import type { AppScope } from './scopes.js'
 
@@ -23,7 +24,7 @@ const KEYS_PER_NOTICE = 2000
 
 type Hot = HotKey<AppScope>
 
-/** What is to be sent for one scope at the end of this turn of the event loop. */
+/** What is to be sent for one scope in the next round. */
 interface Outbox {
   /** The rate to announce for each key; undefined cools it. */
   notices: Map<string, number | undefined>
@@ -37,6 +38,7 @@ export interface HotSetParts {
   clock: Clock
   peers: Peers
   board: Board
+  instances: { readonly size: number }
 }
 
 /** This detector's share of the hot keys: it counts them, and tells instances and peers. */
@@ -45,7 +47,8 @@ export class HotSet {
   readonly #parts: HotSetParts
   readonly #counting: Counting<AppScope>
   readonly #outboxes = new Map<AppScope, Outbox>()
-  #flushing: NodeJS.Immediate | undefined
+  #cancelFlush: (() => void) | undefined
+  #flushedAt = 0
 
   constructor(parts: HotSetParts) {
     this.#parts = parts
@@ -117,7 +120,7 @@ export class HotSet {
   }
 
   close(): void {
-    clearImmediate(this.#flushing)
+    this.#cancelFlush?.()
   }
 
   #notify(hot: Hot): void {
@@ -134,15 +137,27 @@ export class HotSet {
   }
 
   #outbox(scope: AppScope): Outbox {
-    this.#flushing ??= setImmediate(() => this.#flush())
+    this.#cancelFlush ??= this.#scheduleFlush()
     const outbox = this.#outboxes.get(scope) ?? { notices: new Map(), rows: [], newcomers: new Set() }
     this.#outboxes.set(scope, outbox)
     return outbox
   }
 
+  #scheduleFlush(): () => void {
+    const { clock, instances, peers } = this.#parts
+    const waitMs = this.#flushedAt + noticeGapMs(instances.size, peers.size) - clock.now()
+    if (waitMs < 1) {
+      const immediate = setImmediate(() => this.#flush())
+      return () => clearImmediate(immediate)
+    }
+    const timer = setTimeout(() => this.#flush(), waitMs)
+    return () => clearTimeout(timer)
+  }
+
   #flush(): void {
     const { id, bus, clock, peers, board } = this.#parts
-    this.#flushing = undefined
+    this.#cancelFlush = undefined
+    this.#flushedAt = clock.now()
     for (const [scope, { notices, rows, newcomers }] of this.#outboxes) {
       const changes = [...notices]
       this.#send(

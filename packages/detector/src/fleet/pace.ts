@@ -4,8 +4,11 @@ import type { InstanceMessage } from 'hotkeep/protocol'
 const SHED_AFTER_MS = 1000
 
 const REPORT_MS = 40
-/** Reports a second that the whole fleet sends at most; a larger fleet reports less often. */
+/** Reports a second for each detector, and half of what Redis carries at most. A larger fleet reports less often. */
 const MAX_REPORTS_PER_SECOND = 25_000
+/** Notices a second that Redis hands to instances, before they are sent in fewer and larger batches. */
+const MAX_DELIVERIES_PER_SECOND = 200_000
+const MAX_NOTICE_GAP_MS = 250
 /** Statuses a second that each detector receives at most. */
 const MAX_STATUSES_PER_SECOND = 1000
 
@@ -46,10 +49,16 @@ export type Pace = Pick<InstanceMessage<'roster'>, 'reportMs' | 'statusMs' | 'st
 /** What instances are asked for. Slower reports lose nothing but time, so they come before sampling. */
 export function paceFor(instances: number, detectors: number, pressure: number): Pace {
   // Steps of 20 ms keep the pace, and with it every instance's timer, still while instances come and go.
-  const budgetMs = Math.ceil((instances * detectors * 1000) / MAX_REPORTS_PER_SECOND / 20) * 20
+  const budgetMs =
+    Math.ceil((instances * Math.max(detectors / 2, 1) * 1000) / MAX_REPORTS_PER_SECOND / 20) * 20
   return {
     reportMs: Math.min(Math.max(REPORT_MS * 2 ** Math.min(pressure, 2), budgetMs), 10_000),
     statusMs: 1000 * Math.max(1, Math.ceil(instances / MAX_STATUSES_PER_SECOND)),
     step: 2 ** Math.max(0, pressure - 1),
   }
+}
+
+/** The least time between two rounds of one detector's notices. Below a millisecond there is no wait. */
+export function noticeGapMs(instances: number, detectors: number): number {
+  return Math.min((instances * detectors * 1000) / MAX_DELIVERIES_PER_SECOND, MAX_NOTICE_GAP_MS)
 }

@@ -23,6 +23,10 @@ export class Peers {
     this.#rebuild()
   }
 
+  get size(): number {
+    return this.#ids.length
+  }
+
   get alone(): boolean {
     return this.#peers.size === 0
   }
