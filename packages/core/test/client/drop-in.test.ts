@@ -171,6 +171,15 @@ test('a client that switches to another user gets that user’s answers', async 
   await expect(cache.client.get('private')).rejects.toThrow(/^NOPERM/)
 })
 
+test('after SELECT, reads are answered from that db', async () => {
+  const { instance } = await setUp()
+  const cache = await instance()
+  await cache.client.set('k', 'zero')
+  await readLocally(cache, () => cache.client.get('k'))
+  expect(await Promise.all([cache.client.select(1), cache.client.get('k')])).toEqual(['OK', null])
+  expect(await Promise.all([cache.client.select(0), cache.client.get('k')])).toEqual(['OK', 'zero'])
+})
+
 test('a client that had selected a db before it was wrapped holds that db’s keys', async () => {
   const { connect, wrap, plain } = await setUp()
   const client = connect()
@@ -207,7 +216,7 @@ test('the reads of one tick leave together, keep their own errors, and hold no w
 test('a reply that the app’s own transformer turns into a Map stays a Map', async () => {
   const { instance } = await setUp()
   const cache = await instance()
-  Command.setReplyTransformer('hvals', (values) => new Map(values.entries()))
+  Command.setReplyTransformer('hvals', (reply) => (Array.isArray(reply) ? new Map(reply.entries()) : reply))
   await cache.client.hset('h', 'f', 'v')
   await until(
     async () => (await cache.client.hvals('h')) && cache.explain('h').reason.includes('transformer'),
