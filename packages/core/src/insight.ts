@@ -9,6 +9,7 @@ import type { Hotness, Obstacle } from './hotness/hotness.js'
 import { type Mode, NO_RULE, type Policy, thresholdOf } from './hotness/policy.js'
 import type { LocalTier } from './local/tier.js'
 import { entryName, isTooLong, keyText, MAX_KEY_BYTES } from './protocol/keys.js'
+import type { RuleCounts } from './protocol/rule-counts.js'
 
 export interface KeyReport {
   /** Without the client's `keyPrefix`. A key that is not UTF-8 has one character for each byte. */
@@ -47,6 +48,8 @@ export interface Stats {
   /** Reads that were counted and not answered from a copy, `record` included. */
   misses: number
   writes: number
+  /** Those three by the rule that matched, for up to 256 patterns. A row stays when its rule goes. */
+  byRule: RuleCounts[]
   hotKeys: number
   /** Keys with copies, and the memory that those take. */
   localEntries: number
@@ -57,6 +60,10 @@ export interface Stats {
   /** Invalidations that found a copy or a fill. */
   invalidations: number
   evictions: number
+  /** Comparisons of a copy with Redis. */
+  audits: number
+  /** Copies that still differed after `maxStale`: each is a change that nothing announced. */
+  staleCopies: number
   fences: number
   fenceTimeouts: number
   bigKeys: number
@@ -139,10 +146,12 @@ export class Insight {
       links,
       ...counts,
       misses: reads,
+      byRule: hotness.byRule.list(),
       localEntries: tier.size,
       localBytes: tier.bytes,
       ...tier.totals,
       ...coherence.filler.totals,
+      ...coherence.auditor.totals,
       ...coherence.fence.totals,
       ...coherence.broadcasts.totals,
       errors: events.errors,

@@ -1,4 +1,4 @@
-import type { Mode, Rule } from 'hotkeep/protocol'
+import type { Mode, Rule, RuleCounts } from 'hotkeep/protocol'
 import type { Rates, Reader } from './counting/hot-key.js'
 
 // What a detector tells about the fleet. All of it is plain JSON; times are milliseconds since 1970.
@@ -77,6 +77,8 @@ export interface InstanceView {
   counters: Record<string, number>
   /** The present values of its `stats()`; flags are 0 or 1. */
   gauges: Record<string, number>
+  /** Its running totals by rule. Rules that say `report: false` are part of `'(other)'`. */
+  byRule: RuleCounts[]
 }
 
 /** Totals since the detector started. */
@@ -129,6 +131,8 @@ export interface TotalsSample {
 export interface AppTotals {
   /** Summed over all instances, those that have left included, so none ever goes down. */
   counters: Record<string, number>
+  /** The same by rule, for up to 1,000 patterns; the rest are part of `'(other)'`. */
+  byRule: RuleCounts[]
   /** One a second, oldest first, for up to five minutes. */
   history: TotalsSample[]
 }

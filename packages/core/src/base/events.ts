@@ -22,6 +22,11 @@ export interface HotCacheEvents {
   suspended: { node: string; reason: string }
   /** `invalidation: 'auto'` could not use tracking, so other clients' writes show only after `maxStale`. */
   fallback: { node: string; reason: string }
+  /**
+   * The auditor found a copy that still differed from Redis after `maxStale`, with no invalidation. All
+   * copies from that node were dropped. `kind` tells a `getOrLoad` entry from a reply to `cache.client`.
+   */
+  staleCopy: { key: string; kind: 'entry' | 'client'; node: string }
   /** Background work failed and will be tried again. With no listener, it is only counted. */
   error: HotkeepError
 }

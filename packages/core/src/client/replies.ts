@@ -19,7 +19,7 @@ export function holdReply(reply: unknown): Content | undefined {
   const value = mapLeaves(reply, (bytes) => Buffer.from(new Uint8Array(bytes).buffer))
   const shared = isShareable(value) ? Promise.resolve(value) : undefined
   const held: HeldReply = { shared, value, copy: copierOf(value) }
-  return { value: held, bytes: memoryOf(value) }
+  return { value: held, bytes: memoryOf(value), reply: value }
 }
 
 /** An app's own reply transformer may return a Map or a class's instance, which could not be copied. */

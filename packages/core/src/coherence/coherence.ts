@@ -7,6 +7,7 @@ import type { LocalTier } from '../local/tier.js'
 import { ackChannel, invalidationChannel } from '../protocol/invalidation.js'
 import { entryName } from '../protocol/keys.js'
 import type { Topology } from '../redis/topology.js'
+import { Auditor } from './auditor.js'
 import { Broadcasts } from './broadcasts.js'
 import { Confirmations } from './confirmations.js'
 import { Fence } from './fence.js'
@@ -32,6 +33,7 @@ export interface CoherenceParts {
 export class Coherence {
   readonly links: Links
   readonly filler: Filler
+  readonly auditor: Auditor
   readonly fence: Fence
   readonly broadcasts: Broadcasts
   readonly #confirmations: Confirmations
@@ -46,7 +48,8 @@ export class Coherence {
     const links = new Links({ ...parts, channels }, parts.events)
     this.#parts = parts
     this.links = links
-    this.filler = new Filler({ ...parts, links })
+    this.auditor = new Auditor({ ...parts, random: Math.random })
+    this.filler = new Filler({ ...parts, links, auditor: this.auditor })
     this.fence = new Fence(links, parts.tier, parts.clock, parts.maxStaleMs)
     this.broadcasts = new Broadcasts({ ...parts, links })
     this.#confirmations = new Confirmations({ ...parts, links })
@@ -95,6 +98,7 @@ export class Coherence {
   }
 
   async close(): Promise<void> {
+    this.auditor.close()
     await Promise.all([this.broadcasts.flush(), this.links.close()])
   }
 }

@@ -9,8 +9,10 @@ import { isTooLong } from '../protocol/keys.js'
 import { payloadOf } from '../redis/payload.js'
 import { isRedirect, isRefusal } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
+import type { Auditor } from './auditor.js'
 import type { Link } from './link.js'
 import type { Links } from './links.js'
+import { ReadOrigin } from './origin.js'
 import { type KeyRead, type Reading, trackedRead } from './tracked-read.js'
 
 /** The last resort against a change that Redis does not announce and no heartbeat notices. */
@@ -22,6 +24,7 @@ const REDIRECTED_FOR_MS = 250
 
 export interface FillerParts {
   links: Links
+  auditor: Auditor
   topology: Topology
   tier: LocalTier
   hotness: Hotness
@@ -107,8 +110,8 @@ export class Filler {
   }
 
   #hold(request: FillRequest, { value, exists, ttlMs }: Reading, link: Link, sentAt: number): void {
-    const { topology, tier, maxStaleMs } = this.#parts
-    const { id, counter, signature } = request
+    const { topology, tier, auditor, maxStaleMs } = this.#parts
+    const { id, name, counter, signature, read } = request
     const content = request.keep(value)
     if (content === undefined && signature !== ENTRY) {
       this.#refused.set(
@@ -121,6 +124,8 @@ export class Filler {
     const isAnnounced = link.terms?.mode === 'tracking' && (exists || !topology.isCluster)
     const maxAgeMs = isAnnounced ? MAX_AGE_MS : Math.min(maxStaleMs, MAX_AGE_MS)
     const expiresAt = sentAt + Math.min(maxAgeMs, ttlMs, content.maxAgeMs ?? maxAgeMs) - CLOCK_LAG_MS
+    const isAudited = expiresAt > sentAt + maxStaleMs
+    if (isAudited) auditor.wake()
     this.totals.fills++
     tier.hold(id, counter, signature, {
       value: content.value,
@@ -130,6 +135,7 @@ export class Filler {
       expiresAt,
       renewAt: Math.min(sentAt + maxAgeMs * RENEW_AT, expiresAt),
       renew: () => void this.fill(request),
+      origin: isAudited ? new ReadOrigin(link, topology, name, read, value, content) : undefined,
     })
   }
 

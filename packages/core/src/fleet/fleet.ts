@@ -17,6 +17,7 @@ import {
   toDetector,
   toInstance,
 } from '../protocol/messages.js'
+import type { RuleCounts } from '../protocol/rule-counts.js'
 import { type Client, Topology } from '../redis/topology.js'
 import { Bus } from './bus.js'
 import { isDenial, TICK_MS } from './line.js'
@@ -54,7 +55,7 @@ export interface FleetHost {
   clock: Clock
   hotness: Pick<Hotness, 'sink' | 'flush' | 'keepHot'>
   policy: Pick<Policy, 'own' | 'mode' | 'steer'>
-  stats(): object
+  stats(): { byRule: RuleCounts[] }
   invalidate(ids: string[]): Promise<unknown>
 }
 
@@ -230,14 +231,16 @@ export class Fleet {
   }
 
   #sendStatus(leaving = false): void {
-    const { clock, policy, stats } = this.#host
+    const { clock, policy } = this.#host
+    const stats = this.#host.stats()
     this.#statusAt = clock.now()
     this.#broadcast({
       type: 'status',
       from: this.id,
       mode: policy.mode,
       stamp: this.#stamp,
-      ...totalsOf(stats()),
+      ...totalsOf(stats),
+      byRule: stats.byRule,
       leaving,
     })
   }

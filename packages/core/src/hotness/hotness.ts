@@ -1,6 +1,13 @@
 import type { Clock } from '../base/clock.js'
 import type { Events, HotSource } from '../base/events.js'
 import { isTooLong } from '../protocol/keys.js'
+import {
+  MAX_COUNTED_RULES,
+  type RuleCounts,
+  RuleTotals,
+  UNLISTED,
+  UNMATCHED,
+} from '../protocol/rule-counts.js'
 import type { ParsedRule } from '../protocol/rules.js'
 import { Admission } from './admission.js'
 import type { Counter } from './counter.js'
@@ -38,6 +45,7 @@ export class Hotness {
   sink: CountSink | undefined
   /** Local hits are added at `flush`. */
   readonly totals = { localHits: 0, reads: 0, writes: 0, hotKeys: 0 }
+  readonly byRule = new RuleTotals(MAX_COUNTED_RULES)
   readonly #clock: Clock
   readonly #events: Events
   readonly #policy: Policy
@@ -73,10 +81,11 @@ export class Hotness {
   /** Counts one read that was not a local hit. Returns the key's exact counter, if it has one. */
   read(id: string): Counter | undefined {
     this.totals.reads++
-    if (isTooLong(id)) return undefined
+    if (isTooLong(id)) return void this.byRule.of(UNLISTED).misses++
     const now = this.#clock.now()
     let counter = this.#table.get(id)
     const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    this.#countsOf(rule).misses++
     if (rule.report) this.sink?.add(id, 1, 0, 0)
     counter ??= this.#sift(id, rule, now)
     if (counter === undefined) return undefined
@@ -100,10 +109,12 @@ export class Hotness {
   /** Counts one write made by this instance. */
   write(id: string): void {
     this.totals.writes++
-    if (isTooLong(id)) return
+    if (isTooLong(id)) return void this.byRule.of(UNLISTED).writes++
     const counter = this.#table.get(id)
     if (counter) this.changed(counter)
-    if (this.sink && (counter?.rule ?? this.#policy.ruleFor(id)).report) this.sink.add(id, 0, 1, 0)
+    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    this.#countsOf(rule).writes++
+    if (rule.report) this.sink?.add(id, 0, 1, 0)
   }
 
   /** Notes that the key's value has changed, whoever wrote it. */
@@ -168,6 +179,7 @@ export class Hotness {
       counter.hits = counter.hitBytes = 0
       counter.addReads(now, hits)
       this.totals.localHits += hits
+      this.#countsOf(counter.rule).localHits += hits
       if (!counter.hot) this.#admission.hits += hits
       counter.usedAt = now
       if (counter.rule.report) this.sink?.add(counter.id, hits, 0, hitBytes)
@@ -196,6 +208,12 @@ export class Hotness {
   close(): void {
     this.#closed = true
     this.#stopSweeping()
+  }
+
+  /** The pattern of a rule that keeps names secret may be a secret name itself, and these counts are exported. */
+  #countsOf(rule: ParsedRule): RuleCounts {
+    if (rule === NO_RULE) return this.byRule.of(UNMATCHED)
+    return this.byRule.of(rule.report ? rule.match : UNLISTED)
   }
 
   /** Gives a key that the sketch has seen often enough a counter, which starts with those earlier reads. */

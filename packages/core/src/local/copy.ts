@@ -21,6 +21,15 @@ export interface Content {
   bytes: number
   /** Ends the copy sooner than the key's TTL would. */
   maxAgeMs?: number | undefined
+  /** The reply, if `value` keeps it unchanged. That spares the auditor a digest. */
+  reply?: unknown
+}
+
+/** Where a copy came from. */
+export interface Origin {
+  readonly node: string
+  /** Reads again. Undefined if Redis gave no answer to compare. It never rejects. */
+  differs(): Promise<boolean | undefined>
 }
 
 /** The answer to one read of a key. */
@@ -34,6 +43,8 @@ export interface Held {
   /** The hit path's one deadline of the value's own: from then on, a hit calls `renew` first. */
   renewAt: number
   readonly renew: () => void
+  /** Undefined for a copy that ends too soon to be audited. */
+  readonly origin?: Origin | undefined
 }
 
 /** All that is held for one key. */

@@ -78,6 +78,13 @@ export class LocalTier {
     return this.#copies.peek(id)
   }
 
+  /** The ids of up to `count` copies, from the one that was used last. */
+  latest(count: number): string[] {
+    const ids: string[] = []
+    for (const id of this.#copies.keys()) if (ids.push(id) === count) break
+    return ids
+  }
+
   /** Whether there is room for the key, or it is read more than the copy that would have to go. */
   hasRoomFor(counter: Counter): boolean {
     const { size, bytes, limits } = this

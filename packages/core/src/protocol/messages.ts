@@ -15,6 +15,7 @@ import {
   where,
 } from './fields.js'
 import { isTooLong, keyBytes, keyId, MAX_KEY_BYTES } from './keys.js'
+import { MAX_COUNTED_RULES } from './rule-counts.js'
 import { type ParsedRule, parseRules, type Rule } from './rules.js'
 import { codecOf, type Field, type MessageOf } from './wire.js'
 
@@ -97,6 +98,12 @@ const TO_DETECTOR = {
     stamp,
     counters: json(amounts(64)),
     gauges: json(amounts(64)),
+    byRule: json(
+      list(
+        MAX_COUNTED_RULES + 2,
+        object({ rule: text(MAX_KEY_BYTES), localHits: amount, misses: amount, writes: amount }),
+      ),
+    ),
     leaving: flag,
   },
   /** Counts since the last report. `at` is on the sender's own clock; above a `step` of 1 they are sampled. */

@@ -150,3 +150,29 @@ test("a detector's rules come after the instance's own local: false and report: 
   ])
   expect(reported).not.toContain('token:1')
 })
+
+test('counts by rule add up to the totals, stay bounded and never go down as rules change', () => {
+  const { policy, hotness } = create([{ match: 'secret:*', report: false }])
+  let before = []
+  for (let round = 0; round < 300; round++) {
+    const rules = parseRules([{ match: `k${round}:*`, threshold: 1 }], 'rules')
+    policy.steer({ rules, bans: [], mode: undefined })
+    hotness.hit(hotness.read(`k${round}:1`), 0)
+    for (const key of ['secret:1', 'plain', 'x'.repeat(2000)]) hotness.read(key)
+    hotness.write(`k${round}:1`)
+    const rows = hotness.byRule.list()
+    expect(before.every((row, at) => rows[at].rule === row.rule && rows[at].misses >= row.misses)).toBe(true)
+    before = rows
+  }
+  hotness.flush()
+  const rows = hotness.byRule.list()
+  const sum = (name) => rows.reduce((total, row) => total + row[name], 0)
+  const { localHits, reads, writes } = hotness.totals
+  expect([sum('localHits'), sum('misses'), sum('writes')]).toEqual([localHits, reads, writes])
+  expect(rows).toHaveLength(258)
+  expect(rows.slice(0, 3)).toEqual([
+    { rule: 'k0:*', localHits: 1, misses: 1, writes: 1 },
+    { rule: '(other)', localHits: 44, misses: 644, writes: 44 },
+    { rule: '(none)', localHits: 0, misses: 300, writes: 0 },
+  ])
+})

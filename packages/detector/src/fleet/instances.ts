@@ -1,4 +1,12 @@
-import { type DetectorMessage, type Mode, plainRule } from 'hotkeep/protocol'
+import {
+  type DetectorMessage,
+  MAX_RULES,
+  type Mode,
+  plainRule,
+  RULE_COUNT_NAMES,
+  type RuleCounts,
+  RuleTotals,
+} from 'hotkeep/protocol'
 import { LIMITS } from '../limits.js'
 import type { AppTotals, InstanceView } from '../views.js'
 import { Lag } from './lag.js'
@@ -10,6 +18,7 @@ const HISTORY_SAMPLES = 300
 const MAX_NAMES = 128
 
 type Amounts = Record<string, number>
+type Totals = Omit<AppTotals, 'byRule'> & { byRule: RuleTotals }
 
 export interface Instance {
   readonly id: string
@@ -27,6 +36,7 @@ export interface Instance {
   counters: Amounts
   gauges: Amounts
   rates: Amounts
+  byRule: Map<string, RuleCounts>
 }
 
 /** Every instance of the fleet, and each app's totals. Statuses go to all replicas, so each has them all. */
@@ -35,7 +45,7 @@ export class Instances {
   refused = 0
   readonly #scopes: Scopes
   readonly #byId = new Map<string, Instance>()
-  readonly #totals = new Map<string, AppTotals>()
+  readonly #totals = new Map<string, Totals>()
   readonly #startedAt: number
 
   constructor(scopes: Scopes, now: number) {
@@ -60,7 +70,8 @@ export class Instances {
   }
 
   totals(app: string): AppTotals {
-    return this.#totals.get(app) ?? { counters: {}, history: [] }
+    const totals = this.#totals.get(app) ?? noTotals()
+    return { ...totals, byRule: totals.byRule.list() }
   }
 
   /** Undefined at a limit. */
@@ -87,10 +98,11 @@ export class Instances {
       counters: {},
       gauges: {},
       rates: {},
+      byRule: new Map(),
     }
     scope.instances++
     this.#byId.set(id, instance)
-    if (!this.#totals.has(scope.app)) this.#totals.set(scope.app, { counters: {}, history: [] })
+    if (!this.#totals.has(scope.app)) this.#totals.set(scope.app, noTotals())
     return instance
   }
 
@@ -104,8 +116,24 @@ export class Instances {
       // Statuses that waited in a queue arrive together, but were not sent together.
       if (statusAt !== undefined) rates[name] = (growth[name] * 1000) / Math.max(now - statusAt, 750)
     }
-    if (statusAt !== undefined || instance.isNews) addTo(this.totals(instance.scope.app).counters, growth)
-    Object.assign(instance, { mode, stamp, counters, gauges, rates, live: true, heardAt: now, statusAt: now })
+    const byRule = new Map(status.byRule.map((row) => [row.rule, row]))
+    const totals = this.#totals.get(instance.scope.app)
+    if (totals && (statusAt !== undefined || instance.isNews)) {
+      addTo(totals.counters, growth)
+      for (const row of byRule.values())
+        addGrowth(totals.byRule.of(row.rule), row, instance.byRule.get(row.rule))
+    }
+    Object.assign(instance, {
+      mode,
+      stamp,
+      counters,
+      gauges,
+      rates,
+      byRule,
+      live: true,
+      heardAt: now,
+      statusAt: now,
+    })
     if (status.leaving) this.#remove(instance)
   }
 
@@ -121,7 +149,7 @@ export class Instances {
       const overdueMs = now - instance.heardAt - (2 * statusMs + 2000)
       instance.live = overdueMs < 0
       if (overdueMs > FORGET_MS) this.#remove(instance)
-      const sample = instance.live && this.totals(instance.scope.app).history.at(-1)
+      const sample = instance.live && this.#totals.get(instance.scope.app)?.history.at(-1)
       if (!sample) continue
       addTo(sample.rates, instance.rates)
       addTo(sample.gauges, instance.gauges)
@@ -149,7 +177,16 @@ export function instanceView(instance: Instance, currentStamp: string): Instance
     rules: rules?.set.rules.map(plainRule) ?? [],
     counters: { ...counters },
     gauges: { ...gauges },
+    byRule: Array.from(instance.byRule.values(), (row) => ({ ...row })),
   }
+}
+
+function noTotals(): Totals {
+  return { counters: {}, byRule: new RuleTotals(MAX_RULES), history: [] }
+}
+
+function addGrowth(sums: RuleCounts, now: RuleCounts, before: RuleCounts | undefined): void {
+  for (const name of RULE_COUNT_NAMES) sums[name] += Math.max(0, now[name] - (before?.[name] ?? 0))
 }
 
 function addTo(sums: Amounts, amounts: Amounts): void {

@@ -1,0 +1,134 @@
+import type { Clock } from '../base/clock.js'
+import type { Events } from '../base/events.js'
+import { ENTRY, type Held, type Origin } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import { keyText } from '../protocol/keys.js'
+
+const ROUND_MS = 1000
+export const READS_PER_ROUND = 5
+/** On average: a larger copy is read whole, and the next rounds wait until that is paid off. */
+export const BYTES_PER_ROUND = 256 << 10
+/** Samples are drawn from this many of the keys that were read last, which bounds a round's work. */
+const POPULATION = 2048
+
+export interface AuditorParts {
+  tier: LocalTier
+  events: Events
+  clock: Clock
+  maxStaleMs: number
+  random(): number
+}
+
+interface Sample {
+  id: string
+  signature: string
+  held: Held
+  origin: Origin
+}
+
+/**
+ * Compares a few copies a second with Redis, to find changes that nothing announced.
+ *
+ * A difference alone proves nothing, as its invalidation may be on the way. So:
+ *   1. Redis's answer differs, and arrives at time t;
+ *   2. at t + maxStale or later, the very same copy could still be served. Its lease then rests on a
+ *      heartbeat sent after t, so every invalidation from before t has arrived, and none was for it;
+ *   3. Redis's answer differs again.
+ * A write, an expiry or a lost link ends the copy before step 2, so none of them can raise an alarm.
+ */
+export class Auditor {
+  readonly totals = { audits: 0, staleCopies: 0 }
+  readonly #parts: AuditorParts
+  /** Copies past step 1, with the time of step 2. */
+  readonly #suspects = new Map<Held, Sample & { dueAt: number }>()
+  #credit = 0
+  #timer: NodeJS.Timeout | undefined
+  #closed = false
+
+  constructor(parts: AuditorParts) {
+    this.#parts = parts
+  }
+
+  /** Call it when a copy with an origin is made. Rounds then go on until nothing is held. */
+  wake(): void {
+    if (this.#timer !== undefined || this.#closed) return
+    this.#timer = setTimeout(async () => {
+      await this.round()
+      this.#timer = undefined
+      if (this.#parts.tier.size > 0) this.wake()
+      else this.#suspects.clear()
+    }, ROUND_MS).unref()
+  }
+
+  /** Reads one copy at a time, so that a heartbeat never queues behind more than one. It never rejects. */
+  async round(): Promise<void> {
+    this.#credit = Math.min(this.#credit + BYTES_PER_ROUND, BYTES_PER_ROUND)
+    let reads = 0
+    for (const sample of [...this.#dueSuspects(), ...this.#draw()]) {
+      if (reads === READS_PER_ROUND || this.#credit <= 0) return
+      if (!this.#isServed(sample)) continue
+      reads++
+      this.#credit -= sample.held.bytes
+      await this.#check(sample)
+    }
+  }
+
+  close(): void {
+    this.#closed = true
+    clearTimeout(this.#timer)
+    this.#suspects.clear()
+  }
+
+  async #check(sample: Sample): Promise<void> {
+    const { tier, events, clock, maxStaleMs } = this.#parts
+    const { id, signature, held, origin } = sample
+    const differs = await origin.differs()
+    if (differs === undefined) return
+    this.totals.audits++
+    const wasSuspect = this.#suspects.delete(held)
+    if (!differs || !this.#isHeld(sample)) return
+    if (!wasSuspect) return void this.#suspects.set(held, { ...sample, dueAt: clock.now() + maxStaleMs })
+    this.totals.staleCopies++
+    // Whatever changed this key without a word has probably changed others, and a sample would be slow to find them.
+    tier.dropAll(held.lease)
+    const kind = signature === ENTRY ? 'entry' : 'client'
+    events.emit('staleCopy', { key: keyText(id), kind, node: origin.node })
+  }
+
+  #dueSuspects(): Sample[] {
+    const now = this.#parts.clock.now()
+    for (const suspect of this.#suspects.values()) {
+      if (!this.#isHeld(suspect)) this.#suspects.delete(suspect.held)
+    }
+    return [...this.#suspects.values()].filter(({ dueAt }) => now >= dueAt)
+  }
+
+  /** Keys at random, and for each one of its reads. A copy that ends within `maxStale` cannot break the bound. */
+  #draw(): Sample[] {
+    const { tier, clock, maxStaleMs, random } = this.#parts
+    const takeAny = <T>(items: T[]) => items.splice(Math.floor(random() * items.length), 1)[0]
+    const horizon = clock.now() + maxStaleMs
+    const ids = tier.latest(POPULATION)
+    const samples: Sample[] = []
+    while (ids.length > 0 && samples.length < READS_PER_ROUND) {
+      const id = takeAny(ids) as string
+      const fit = [...(tier.peek(id)?.all() ?? [])].flatMap(([signature, held]) =>
+        held.origin && held.expiresAt > horizon && !this.#suspects.has(held)
+          ? { id, signature, held, origin: held.origin }
+          : [],
+      )
+      const sample = takeAny(fit)
+      if (sample) samples.push(sample)
+    }
+    return samples
+  }
+
+  #isHeld({ id, signature, held }: Sample): boolean {
+    const { tier, clock } = this.#parts
+    return tier.peek(id)?.find(signature) === held && clock.now() < held.expiresAt
+  }
+
+  #isServed(sample: Sample): boolean {
+    return this.#isHeld(sample) && this.#parts.clock.now() < sample.held.lease.until
+  }
+}
