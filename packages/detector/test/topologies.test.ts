@@ -6,6 +6,12 @@ import { cacheOn, detectorOn, every, fleetOf, record, redisServer } from './harn
 
 const rules = [{ match: '*', threshold: 1_000_000, window: '1h' }]
 
+const INSTANCE_RIGHTS = 'on >secret resetchannels &hk:fleet:* +subscribe +publish +ping'.split(' ')
+const DETECTOR_RIGHTS = [
+  ...INSTANCE_RIGHTS,
+  ...'~hk::control +info +eval +hkeys +hget +hset +hdel'.split(' '),
+]
+
 /** Reads a new key until it is hot on the last instance, which never reads it. */
 async function detect(caches, detector, key) {
   await until(
@@ -24,10 +30,26 @@ const total = async (nodes, command) =>
   (await Promise.all(nodes.map((node) => node.calls(command)))).reduce((a, b) => a + b)
 const hasShardedPubSub = async (node) => (await node.command('command', 'info', 'spublish'))[0] !== null
 
+test('the documented ACL rights are enough', async () => {
+  const server = await redisServer()
+  await server.command('acl', 'setuser', 'detector', ...DETECTOR_RIGHTS)
+  await server.command('acl', 'setuser', 'instance', ...INSTANCE_RIGHTS)
+  const detector = await detectorOn(`redis://detector:secret@127.0.0.1:${server.port}`)
+  const login = { username: 'instance', password: 'secret', enableReadyCheck: false }
+  const caches = [1, 2].map(() => cacheOn(server.client(), { rules, fleet: server.client(login) }))
+
+  expect(await detect(caches, detector, 'key')).toMatchObject({ key: 'key' })
+  expect(detector.health()).toEqual({ ready: true, problems: [] })
+})
+
 test('on a Cluster, reports go to one node, and follow its slot when that moves', async () => {
   const cluster = await startCluster()
   onTestFinished(() => cluster.stop())
-  const detector = await detectorOn(cluster.nodes[0].url)
+  // Redis 6.2 has no sharded pub/sub to allow.
+  const sharded = (await hasShardedPubSub(cluster.nodes[0])) ? ['+spublish', '+ssubscribe'] : []
+  const rights = [...DETECTOR_RIGHTS, ...sharded, '+cluster|slots', '+cluster|info']
+  for (const node of cluster.nodes) await node.command('acl', 'setuser', 'detector', ...rights)
+  const detector = await detectorOn(`redis://detector:secret@127.0.0.1:${cluster.nodes[0].port}`)
   const old = new Cluster5(cluster.seeds, { keyPrefix: '{eu}:' }).on('error', () => {})
   onTestFinished(() => old.disconnect())
   const caches = [old, cluster.client({ keyPrefix: '{eu}:' })].map((client) => cacheOn(client, { rules }))

@@ -7,7 +7,7 @@ import { thresholdOf } from './policy.js'
 const COOLING_WINDOWS = 2
 
 /** A fill costs about one read, so a copy that is read fewer times than this barely repays it. */
-const MIN_READS_PER_WRITE = 3
+export const MIN_READS_PER_WRITE = 3
 /** Longer runs count as this long, so that one quiet spell does not hide the churn that follows. */
 const MAX_READS_PER_WRITE = 12
 

@@ -1,12 +1,9 @@
 import slotOfKey from 'cluster-key-slot'
-import { keyBytes, plainRule } from 'hotkeep/protocol'
+import { keyBytes, MIN_READS_PER_WRITE, plainRule } from 'hotkeep/protocol'
 import type { Cluster } from 'ioredis'
 import type { Replica } from '../replica.js'
 import type { HotKeyView } from '../views.js'
 import { type Listing, trendOf } from './board.js'
-
-/** As in the SDK: a copy that is read fewer times than this between writes does not repay its fill. */
-const MIN_READS_PER_WRITE = 3
 
 /** Describes listings of one app. */
 export function hotKeyViewer(replica: Replica, app: string): (listing: Listing) => HotKeyView {
