@@ -7,16 +7,13 @@ import { wrapClient } from './client/drop-in.js'
 import { Session } from './client/session.js'
 import { Coherence } from './coherence/coherence.js'
 import { Fleet, type FleetStats } from './fleet/fleet.js'
-import { Hotness } from './hotness/hotness.js'
+import { Hotness, SPARE_COUNTERS } from './hotness/hotness.js'
 import { Policy } from './hotness/policy.js'
 import { type Explanation, Insight, type KeyReport, type Stats } from './insight.js'
 import { LocalTier } from './local/tier.js'
 import { type HotCacheOptions, isClient, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
 import { type Client, Topology } from './redis/topology.js'
-
-/** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
-const SPARE_COUNTERS = 10_000
 
 /** Wraps an ioredis client: a `Redis`, plain or with Sentinel, or a `Cluster`. */
 export function createHotCache<C extends Client>(client: C, options: HotCacheOptions = {}): HotCache<C> {

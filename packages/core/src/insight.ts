@@ -37,6 +37,7 @@ export interface Explanation extends KeyReport {
 }
 
 export interface Stats {
+  app: string
   mode: Mode
   /** Whether copies from every node may be served right now. */
   serving: boolean
@@ -133,12 +134,13 @@ export class Insight {
   }
 
   stats(): Stats {
-    const { events, policy, hotness, tier, coherence } = this.#parts
+    const { app, events, policy, hotness, tier, coherence } = this.#parts
     hotness.flush()
     const { reads, ...counts } = hotness.totals
     const links = coherence.links.status()
     const trouble = coherence.links.trouble()
     return {
+      app,
       mode: policy.mode,
       serving: trouble === undefined && hotness.isServing,
       reason:

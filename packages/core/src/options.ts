@@ -91,7 +91,7 @@ function parseFleet(value: unknown): boolean | Client {
   throw new OptionError('fleet', 'true, false, or a Redis or a Cluster of ioredis 5 or 6', value)
 }
 
-function parseLimits(input: unknown): LocalLimits {
+export function parseLimits(input: unknown): LocalLimits {
   const local = checkObject(input, 'local', ['maxEntries', 'maxBytes', 'maxValueBytes'])
   const maxBytes = checkInteger(local.maxBytes ?? 64 << 20, 'local.maxBytes', 1024, 2 ** 40)
   const maxValueBytes = local.maxValueBytes ?? Math.min(4 << 20, Math.floor(maxBytes / 2))

@@ -15,7 +15,7 @@ const FREE_SIGNATURES = 8
 export interface MissParts {
   hotness: Hotness
   tier: LocalTier
-  filler: Filler
+  filler: Pick<Filler, 'isBig' | 'fill'>
   clock: Clock
 }
 

@@ -16,9 +16,9 @@ import { ReadOrigin } from './origin.js'
 import { type KeyRead, type Reading, trackedRead } from './tracked-read.js'
 
 /** The last resort against a change that Redis does not announce and no heartbeat notices. */
-const MAX_AGE_MS = 60_000
+export const MAX_AGE_MS = 60_000
 /** A copy that is still being read this far into its maximum age is replaced before it ends. */
-const RENEW_AT = 0.75
+export const RENEW_AT = 0.75
 const REFUSED_FOR_MS = 5000
 const REDIRECTED_FOR_MS = 250
 

@@ -15,7 +15,9 @@ import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy, thresholdOf } from './policy.js'
 import { SKETCH_DEPTH, Sketch } from './sketch.js'
 
-const SWEEP_MS = 100
+/** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
+export const SPARE_COUNTERS = 10_000
+export const SWEEP_MS = 100
 /** Counters looked at in one sweep, which keeps it well under a millisecond. */
 const SWEEP_SIZE = 2000
 /** A key with a copy is followed for this long after its last read: keeping a copy costs Redis nothing. */
@@ -38,6 +40,8 @@ export interface HotnessParts {
   /** The most keys that have exact counters. */
   capacity: number
   seed: number
+  /** Set where `clock` is not real time: its owner then calls `sweep` every `SWEEP_MS`. */
+  sweptByOwner?: boolean
 }
 
 /** Counts every read in fixed memory, and decides which keys are hot and which may be held. */
@@ -52,12 +56,14 @@ export class Hotness {
   readonly #sketch: Sketch
   readonly #admission = new Admission()
   readonly #table: CounterTable
+  readonly #sweptByOwner: boolean
   #withHits: Counter[] = []
   #sweeper: NodeJS.Timeout | undefined
   #closed = false
   #release = (_counter: Counter) => {}
 
-  constructor({ clock, events, policy, capacity, seed }: HotnessParts) {
+  constructor({ clock, events, policy, capacity, seed, sweptByOwner = false }: HotnessParts) {
+    this.#sweptByOwner = sweptByOwner
     this.#clock = clock
     this.#events = events
     this.#policy = policy
@@ -228,7 +234,7 @@ export class Hotness {
 
   #follow(id: string, rule: ParsedRule, rate: number, now: number): Counter | undefined {
     if (this.#closed) return undefined
-    this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
+    if (!this.#sweptByOwner) this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
     return this.#table.add(id, rule, rate, now)
   }
 
