@@ -1,0 +1,6 @@
+export { type Expiring, withTtl } from './collections.js'
+export { type HeldLock, type LockOptions, withLock } from './lock.js'
+export { type OnlineCount, type OnlineCountOptions, onlineCount } from './online-count.js'
+export { type FlashSale, flashSale, type SaleStatus, type TakeOptions, type Winner } from './sale.js'
+export type { Outcome } from './sale-door.js'
+export { type Change, type UpdateOptions, update, updateBuffer } from './update.js'

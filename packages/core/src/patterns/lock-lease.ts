@@ -1,0 +1,81 @@
+import { CLOCK_LAG_MS, systemClock } from '../base/clock.js'
+import { HotkeepError } from '../base/errors.js'
+import type { Client } from './arguments.js'
+import { extend } from './lock-scripts.js'
+
+/** The share of a TTL that is relied on; the rest is for clocks that run at different rates. */
+const TRUSTED_SHARE = 0.99
+
+export interface Grant {
+  redis: Client
+  key: string
+  ticket: string
+  ttlMs: number
+  firstToken: number
+  /** When the request left. Redis began to count the TTL no earlier. */
+  askedAt: number
+}
+
+/** One grant of a lock, extended until `end()`. It counts as lost before Redis can give it to another. */
+export class Lease {
+  readonly grant: Grant
+  /** Called once, when the lease is found to be lost. */
+  onLost: ((error: HotkeepError) => void) | undefined
+  #confirmedAt: number
+  #timer: NodeJS.Timeout | undefined
+  #extending = false
+  #ended = false
+  #loss: HotkeepError | undefined
+
+  constructor(grant: Grant) {
+    this.grant = grant
+    this.#confirmedAt = grant.askedAt
+    this.#schedule()
+  }
+
+  /** Why the lease is lost, if it is. It reads the clock, as a blocked event loop runs no timer. */
+  loss(): HotkeepError | undefined {
+    if (this.#remaining() <= 0)
+      this.#lose(`Redis confirmed no extension within its ttl of ${this.grant.ttlMs} ms`)
+    return this.#loss
+  }
+
+  end(): void {
+    this.#ended = true
+    clearTimeout(this.#timer)
+  }
+
+  #remaining(): number {
+    return this.#confirmedAt + this.grant.ttlMs * TRUSTED_SHARE - CLOCK_LAG_MS - systemClock.now()
+  }
+
+  #schedule(): void {
+    this.#timer = setTimeout(() => this.#tick(), Math.min(this.grant.ttlMs / 4, this.#remaining())).unref()
+  }
+
+  #tick(): void {
+    if (this.loss()) return
+    if (!this.#extending) void this.#extend()
+    this.#schedule()
+  }
+
+  async #extend(): Promise<void> {
+    const { redis, key, ticket, ttlMs } = this.grant
+    const askedAt = systemClock.now()
+    this.#extending = true
+    try {
+      if (Number(await extend(redis, [key], [ticket, ttlMs])) === 1) this.#confirmedAt = askedAt
+      else this.#lose('Redis no longer has it for this holder, as after a flush, an eviction or a failover')
+    } catch {
+      // The next tick tries again, for as long as the lease lasts.
+    }
+    this.#extending = false
+  }
+
+  #lose(reason: string): void {
+    if (this.#ended) return
+    this.end()
+    this.#loss = new HotkeepError('LOCK_LOST', `The lock was lost while it was in use: ${reason}`)
+    this.onLost?.(this.#loss)
+  }
+}

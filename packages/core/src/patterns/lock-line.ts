@@ -1,0 +1,171 @@
+import { systemClock } from '../base/clock.js'
+import { HotkeepError } from '../base/errors.js'
+import type { Client } from './arguments.js'
+import type { Bell } from './lock-bell.js'
+import { type Grant, Lease } from './lock-lease.js'
+import { exchange, TOKENS_PER_GRANT } from './lock-scripts.js'
+
+/** A waiting client loses its place after this long, or its TTL if less, unless it asks again. */
+const PATIENCE_MS = 3000
+/** For how long after a grant it may pass from caller to caller, ahead of other clients' waiters. */
+const SHARING_MS = 5
+
+/** One call of `withLock`. */
+export interface Request {
+  ttlMs: number
+  waitMs: number
+  /** Runs the caller's function, and resolves to what settles the call. It never rejects. */
+  run(token: number, lease: Lease): Promise<() => void>
+  reject(error: unknown): void
+}
+
+interface Waiter {
+  request: Request
+  timer: NodeJS.Timeout
+  left: boolean
+  next: Waiter | undefined
+}
+
+/**
+ * One client's callers of one lock, in order. Together they take one place in Redis's queue, so the load
+ * on Redis does not grow with their number.
+ */
+export class Line {
+  readonly #redis: Client
+  readonly #key: string
+  readonly #bell: Bell
+  readonly #onEmpty: () => void
+  #first: Waiter | undefined
+  #last: Waiter | undefined
+  #serving = false
+  #ticket = ''
+  /** The ticket that the next command gives up, and the last token used under it. */
+  #spent: [ticket: string, token: number] = ['', 0]
+
+  /** After `onEmpty`, the line must not be joined. */
+  constructor(redis: Client, key: string, bell: Bell, onEmpty: () => void) {
+    this.#redis = redis
+    this.#key = key
+    this.#bell = bell
+    this.#onEmpty = onEmpty
+  }
+
+  join(request: Request): void {
+    if (request.waitMs === 0 && this.#serving) {
+      request.reject(timeout(0))
+      return
+    }
+    // With no wait, Redis still gets as long as the TTL to answer.
+    const ms = request.waitMs || request.ttlMs
+    const timer = setTimeout(() => this.#fail(waiter, timeout(ms)), ms).unref()
+    const waiter: Waiter = { request, timer, left: false, next: undefined }
+    if (this.#first && this.#last) this.#last.next = waiter
+    else this.#first = waiter
+    this.#last = waiter
+    if (!this.#serving) void this.#serve()
+  }
+
+  #leave(waiter: Waiter): void {
+    clearTimeout(waiter.timer)
+    waiter.left = true
+    while (this.#first?.left) this.#first = this.#first.next
+  }
+
+  #fail(waiter: Waiter, error: unknown): void {
+    if (waiter.left) return
+    this.#leave(waiter)
+    if (!this.#first) this.#bell.listeners.get(this.#ticket)?.()
+    waiter.request.reject(error)
+  }
+
+  async #serve(): Promise<void> {
+    this.#serving = true
+    let settleLast: (() => void) | undefined
+    let ttlMs = 0
+    while (this.#first) {
+      settleLast?.()
+      settleLast = undefined
+      this.#ticket = this.#bell.newTicket()
+      const grant = await this.#acquire(this.#ticket)
+      this.#bell.listeners.delete(this.#ticket)
+      this.#spent = [this.#ticket, 0]
+      if (!grant) continue
+      ttlMs = grant.ttlMs
+      settleLast = await this.#use(grant)
+    }
+    this.#onEmpty()
+    // The last caller learns its result once the lock is free, so that it may then close the client.
+    const timer = settleLast && setTimeout(settleLast, Math.min(ttlMs, PATIENCE_MS)).unref()
+    await this.#release()
+    clearTimeout(timer)
+    settleLast?.()
+  }
+
+  /** Waits for the lock on behalf of whoever is first. Undefined if nobody is left, or Redis failed. */
+  async #acquire(ticket: string): Promise<Grant | undefined> {
+    for (let waiter = this.#first; waiter; waiter = this.#first) {
+      const { ttlMs, waitMs } = waiter.request
+      const patience = waitMs === 0 ? 0 : Math.min(ttlMs, PATIENCE_MS)
+      // The bell may ring before the reply comes.
+      let ring = () => {}
+      const rung = new Promise<void>((resolve) => {
+        ring = resolve
+      })
+      this.#bell.listeners.set(ticket, ring)
+      const askedAt = systemClock.now()
+      let reply: number
+      try {
+        reply = Number(await exchange(this.#redis, [this.#key], [...this.#spent, ticket, ttlMs, patience]))
+      } catch (error) {
+        if (this.#spent[0]) void this.#release()
+        this.#fail(waiter, error)
+        return undefined
+      }
+      this.#spent = ['', 0]
+
+      if (reply > 0) {
+        // A grant that came late, or for a caller who has left, is renewed by asking again.
+        const isUsable = this.#first?.request.ttlMs === ttlMs && systemClock.now() - askedAt < ttlMs / 2
+        if (isUsable) return { redis: this.#redis, key: this.#key, ticket, ttlMs, firstToken: reply, askedAt }
+      } else if (waitMs === 0) {
+        this.#fail(waiter, timeout(0))
+      } else if (this.#first) {
+        this.#bell.keepOpen()
+        const timer = setTimeout(ring, Math.min(1 - reply, patience / 3)).unref()
+        await rung
+        clearTimeout(timer)
+      }
+    }
+    return undefined
+  }
+
+  /** Runs callers under one grant. Resolves to what settles the last of them. */
+  async #use(grant: Grant): Promise<(() => void) | undefined> {
+    const lease = new Lease(grant)
+    // `cache.client` brings its copies up to date on a grant's reply, so there each holder needs its own.
+    const holders = Object.hasOwn(this.#redis, 'options') ? TOKENS_PER_GRANT : 1
+    const shareUntil = systemClock.now() + SHARING_MS
+    let settle: (() => void) | undefined
+    for (let held = 0; held < holders; held++) {
+      const waiter = this.#first
+      if (waiter?.request.ttlMs !== grant.ttlMs || lease.loss()) break
+      if (held > 0 && systemClock.now() >= shareUntil) break
+      settle?.()
+      this.#leave(waiter)
+      this.#spent[1] = grant.firstToken + held
+      settle = await waiter.request.run(grant.firstToken + held, lease)
+    }
+    lease.end()
+    return settle
+  }
+
+  /** If this fails, the lock or the place expires by itself. */
+  #release(): Promise<unknown> {
+    return exchange(this.#redis, [this.#key], [...this.#spent, '', 0, 0]).catch(() => {})
+  }
+}
+
+function timeout(ms: number): HotkeepError {
+  const what = ms === 0 ? 'is taken, and wait is 0ms' : `was not granted within ${ms} ms`
+  return new HotkeepError('LOCK_TIMEOUT', `The lock ${what}, so the function did not run`)
+}

@@ -1,0 +1,79 @@
+import { checkObject } from '../base/check.js'
+import { type Duration, parseDuration } from '../base/duration.js'
+import { type Client, checkClient, checkFunction, ownKey, perClient } from './arguments.js'
+import { Bell } from './lock-bell.js'
+import type { Lease } from './lock-lease.js'
+import { Line } from './lock-line.js'
+
+const DAY_MS = 86_400_000
+
+export interface LockOptions {
+  /** How long a holder that has died blocks others. From `'100ms'` to `'1d'`. Default `'10s'`. */
+  ttl?: Duration | undefined
+  /** How long to wait before rejecting with code `LOCK_TIMEOUT`. `'0ms'` tries once. Default `'30s'`. */
+  wait?: Duration | undefined
+}
+
+export interface HeldLock {
+  /** A safe integer, higher than every earlier holder's. Let the guarded store refuse writes with a lower one. */
+  readonly token: number
+  /** Aborts, with an error of code `LOCK_LOST`, if the lock is lost. */
+  readonly signal: AbortSignal
+}
+
+const locksOf = perClient((redis) => ({ bell: new Bell(redis), lines: new Map<string, Line>() }))
+
+/**
+ * Runs `fn` while holding the lock `name`, and gives its result or error. If the lock is known to have been
+ * lost before `fn` returned, it rejects with code `LOCK_LOST`. The lock is not re-entrant.
+ */
+export function withLock<Result>(
+  redis: Client,
+  name: string,
+  fn: (lock: HeldLock) => Result | Promise<Result>,
+  options: LockOptions = {},
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    checkClient(redis)
+    checkFunction(fn, 'fn')
+    const key = ownKey('lock', name)
+    const { ttl, wait } = checkObject(options, 'options', ['ttl', 'wait'])
+    const ttlMs = ttl === undefined ? 10_000 : parseDuration(ttl, 'ttl', 100, DAY_MS)
+    const waitMs = wait === undefined ? 30_000 : parseDuration(wait, 'wait', 0, DAY_MS)
+
+    async function hold([token, lease]: [number, Lease]): Promise<() => void> {
+      const controller = new AbortController()
+      lease.onLost = (error) => controller.abort(error)
+      try {
+        const result = await fn({
+          token,
+          // A signal is costly to make, and most holders never look at it.
+          get signal() {
+            return controller.signal
+          },
+        })
+        const loss = lease.loss()
+        return loss ? () => reject(loss) : () => resolve(result)
+      } catch (error) {
+        return () => reject(error)
+      } finally {
+        lease.onLost = undefined
+      }
+    }
+
+    // Chained here, so that `fn` runs in this caller's async context and not in that of the line's first.
+    let begin: (turn: [number, Lease]) => void
+    const held = new Promise<[number, Lease]>((resolve) => {
+      begin = resolve
+    }).then(hold)
+    const run = (token: number, lease: Lease) => {
+      begin([token, lease])
+      return held
+    }
+
+    const { bell, lines } = locksOf(redis)
+    const line = lines.get(key) ?? new Line(redis, key, bell, () => lines.delete(key))
+    lines.set(key, line)
+    line.join({ ttlMs, waitMs, run, reject })
+  })
+}

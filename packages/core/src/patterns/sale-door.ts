@@ -1,0 +1,79 @@
+import { systemClock } from '../base/clock.js'
+import type { Client } from './arguments.js'
+import { Roll, whenOpen } from './sale-roll.js'
+import { enter, PAGE, SOLD_OUT_MS } from './sale-scripts.js'
+
+/** Less than Redis allows, for clocks that run at different rates. */
+const TRUSTED_MS = SOLD_OUT_MS * 0.9
+
+/** `position` counts wins from 1 in order of arrival. One that was given back is not used again. */
+export type Outcome = { won: true; position: number } | { won: false; position?: undefined }
+
+interface Batch {
+  users: string[]
+  /** The places left, and then each user's position. */
+  reply: Promise<number[]>
+}
+
+const outcomeOf = (position = 0): Outcome => (position > 0 ? { won: true, position } : { won: false })
+
+/** Takes one process's entries: a turn's worth in one script call or, while sold out, with no call at all. */
+export class Door {
+  readonly #redis: Client
+  readonly #key: string
+  readonly #roll: Roll
+  #batch: Batch | undefined
+  /** Until then nobody can win, and the roll is complete. */
+  #soldOutUntil = Number.NEGATIVE_INFINITY
+  #sawSoldOut = false
+  #renewing = false
+
+  constructor(redis: Client, key: string) {
+    this.#redis = redis
+    this.#key = key
+    this.#roll = new Roll(redis, key)
+  }
+
+  enter(user: string): Promise<Outcome> {
+    const trustedFor = this.#soldOutUntil - systemClock.now()
+    if (trustedFor > 0) {
+      if (trustedFor < TRUSTED_MS / 2 && !this.#renewing) void this.#renew()
+      return Promise.resolve(outcomeOf(this.#roll.positions.get(user)))
+    }
+    if (!this.#batch || this.#batch.users.length === PAGE) {
+      const users: string[] = []
+      this.#batch = { users, reply: this.#send(users) }
+    }
+    const at = this.#batch.users.push(user)
+    return this.#batch.reply.then((reply) => outcomeOf(reply[at]))
+  }
+
+  async #send(users: string[]): Promise<number[]> {
+    await new Promise(setImmediate)
+    if (this.#batch?.users === users) this.#batch = undefined
+    const reply: number[] = JSON.parse(
+      whenOpen(await enter(this.#redis, [this.#key], [JSON.stringify(users)])),
+    )
+    // Not on the first sight, so that a handle made for one entry never fetches the roll.
+    if (reply[0] === 0 && this.#sawSoldOut && !this.#renewing) void this.#renew()
+    this.#sawSoldOut = reply[0] === 0
+    return reply
+  }
+
+  /** Entries drive this, so an idle sale has no timer and makes no call. */
+  async #renew(): Promise<void> {
+    const distrust = () => {
+      this.#soldOutUntil = Number.NEGATIVE_INFINITY
+    }
+    this.#renewing = true
+    try {
+      const { left, askedAt } = await this.#roll.catchUp(distrust)
+      if (left === 0) this.#soldOutUntil = askedAt + TRUSTED_MS
+      else distrust()
+    } catch {
+      // Entries go to Redis again, and so meet the failure themselves.
+      distrust()
+    }
+    this.#renewing = false
+  }
+}

@@ -1,0 +1,146 @@
+import { scriptOnce } from './once.js'
+import { type Integer, NOW, script } from './script.js'
+
+/**
+ * An instance that saw a sale sold out may answer by itself for this long. So places that come back are
+ * held back for as long, and nobody can win while any instance would still tell them that they lost.
+ */
+export const SOLD_OUT_MS = 250
+export const MAX_STOCK = 1_000_000
+/** The most users in one call or reply, which keeps each script short. */
+export const PAGE = 1000
+
+/**
+ * A sale is one hash, so that an eviction cannot take a part of it:
+ *   id                     tells it from an earlier sale of the same name
+ *   stock, left, opensAt   places in all; places free; the time from which those are handed out
+ *   wins, returns, taken   how many positions were won, given back, and handed to workers
+ *   u:<user>               the user's position, negated once given back
+ *   w:<n>, r:<n>           the user of the nth win, and of the nth return
+ * A second key, a sorted set, has the positions that await acknowledgement, by when they are due again.
+ * Each script replies null if the sale is not open.
+ */
+const SALE = `${NOW}
+local sale, pending = KEYS[1], KEYS[2]
+local state = redis.call('hmget', sale, 'id', 'stock', 'left', 'opensAt', 'wins', 'returns', 'taken')
+if not state[1] then return false end
+local id, stock, left, opensAt = state[1], state[2] + 0, state[3] + 0, state[4] + 0
+local wins, returns, taken = state[5] + 0, state[6] + 0, state[7] + 0
+local function positionOf(user) return tonumber(redis.call('hget', sale, 'u:' .. user)) or 0 end
+local function free(places)
+  if left == 0 then opensAt = now + ${SOLD_OUT_MS} end
+  redis.call('hset', sale, 'left', left + places, 'opensAt', opensAt)
+  return math.min(math.max(opensAt - now, 0), ${SOLD_OUT_MS})
+end`
+
+/** Arguments: an id and the stock. Replies 1 if it opened the sale. */
+export const open = scriptOnce<Integer>(
+  2,
+  `
+if redis.call('exists', KEYS[1]) == 1 then return 0 end
+redis.call('hset', KEYS[1], 'id', ARGV[1], 'stock', ARGV[2], 'left', ARGV[2], 'opensAt', 0,
+  'wins', 0, 'returns', 0, 'taken', 0)
+redis.call('unlink', KEYS[2])
+return 1`,
+)
+
+/** Takes users as JSON. Replies, as JSON, with the places left and each user's position; 0 or less lost. */
+export const enter = script<string | null>(
+  1,
+  `${SALE}
+local users, fields = cjson.decode(ARGV[1]), {}
+for i = 1, #users do fields[i] = 'u:' .. users[i] end
+local positions = redis.call('hmget', sale, unpack(fields))
+local won, writes, size = {}, {}, 0
+for i = 1, #users do
+  local field = fields[i]
+  local position = positions[i] or won[field]
+  if not position and left > 0 and now >= opensAt then
+    left, wins = left - 1, wins + 1
+    position = string.format('%d', wins)
+    won[field] = position
+    writes[size + 1], writes[size + 2], writes[size + 3], writes[size + 4] = field, position, 'w:' .. position, users[i]
+    size = size + 4
+  end
+  positions[i] = position or '0'
+end
+if size > 0 then redis.call('hset', sale, 'left', left, 'wins', wins, unpack(writes)) end
+return '[' .. left .. ',' .. table.concat(positions, ',') .. ']'`,
+)
+
+/**
+ * Arguments: the id, wins and returns that the caller knows of. Replies with the next page of each. Returns
+ * come only once the wins are complete, so none precedes its win.
+ */
+export const changes = script<
+  [id: string, left: Integer, more: Integer, wins: string[], returns: string[]] | null
+>(
+  1,
+  `${SALE}
+local function page(prefix, known, total)
+  known = id == ARGV[1] and tonumber(known) or 0
+  local fields = {}
+  for n = known + 1, math.min(total, known + ${PAGE}) do fields[#fields + 1] = prefix .. n end
+  return #fields > 0 and redis.call('hmget', sale, unpack(fields)) or {}, total - known - #fields
+end
+-- A failover can lose the last writes. The caller is then ahead, and is made to start again.
+if id == ARGV[1] and (tonumber(ARGV[2]) > wins or tonumber(ARGV[3]) > returns
+    or (ARGV[2] ~= '0' and redis.call('hget', sale, 'w:' .. ARGV[2]) ~= ARGV[4])) then
+  return {'', left, 1, {}, {}}
+end
+local won, more = page('w:', ARGV[2], wins)
+local returned = {}
+if more == 0 then returned, more = page('r:', ARGV[3], returns) end
+return {id, left, more, won, returned}`,
+)
+
+export const status = script<[stock: Integer, left: Integer] | null>(1, `${SALE}\nreturn {stock, left}`)
+
+/** Takes a number of places. Replies with the milliseconds until they are on sale, or -1 if they are too many. */
+export const restock = scriptOnce<Integer | null>(
+  1,
+  `${SALE}
+if stock + ARGV[1] > ${MAX_STOCK} then return -1 end
+redis.call('hset', sale, 'stock', stock + ARGV[1])
+return free(ARGV[1])`,
+)
+
+/** Takes a user. Replies with the milliseconds until the place is on sale, or -1 if the user has none. */
+export const giveBack = scriptOnce<Integer | null>(
+  2,
+  `${SALE}
+local position = positionOf(ARGV[1])
+if position <= 0 then return -1 end
+redis.call('hset', sale, 'u:' .. ARGV[1], -position, 'returns', returns + 1, 'r:' .. (returns + 1), ARGV[1])
+redis.call('zrem', pending, position)
+return free(1)`,
+)
+
+/** Arguments: how many, and the milliseconds until they are due again. Overdue winners come first. */
+export const take = scriptOnce<[user: string, position: Integer][] | null>(
+  2,
+  `${SALE}
+local count, winners = tonumber(ARGV[1]), {}
+local function hand(position)
+  local user = redis.call('hget', sale, 'w:' .. position)
+  if positionOf(user) <= 0 then return end
+  redis.call('zadd', pending, now + ARGV[2], position)
+  winners[#winners + 1] = {user, position}
+end
+for _, position in ipairs(redis.call('zrangebyscore', pending, '-inf', now, 'limit', 0, count)) do hand(position) end
+while #winners < count and taken < wins do
+  taken = taken + 1
+  hand(taken)
+end
+redis.call('hset', sale, 'taken', taken)
+return winners`,
+)
+
+/** Takes a user. Replies 1 if the user awaited acknowledgement. */
+export const ack = scriptOnce<Integer | null>(
+  2,
+  `${SALE}\nreturn redis.call('zrem', pending, positionOf(ARGV[1]))`,
+)
+
+/** Replies 1 if there was a sale. */
+export const remove = scriptOnce<Integer>(2, `return math.min(redis.call('unlink', KEYS[1], KEYS[2]), 1)`)

@@ -1,0 +1,127 @@
+import { randomBytes } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { checkInteger, checkObject } from '../base/check.js'
+import { type Duration, parseDuration } from '../base/duration.js'
+import { OptionError } from '../base/errors.js'
+import { type Client, checkClient, ownKey, parseUser, type UserId } from './arguments.js'
+import { Door, type Outcome } from './sale-door.js'
+import { Roll, whenOpen } from './sale-roll.js'
+import * as scripts from './sale-scripts.js'
+
+export interface SaleStatus {
+  /** Places in all, restocks included. */
+  stock: number
+  /** Places that nobody holds. */
+  left: number
+}
+
+export interface Winner {
+  userId: string
+  position: number
+}
+
+export interface TakeOptions {
+  /** The most winners to take, up to 1,000. Default 1. */
+  count?: number | undefined
+  /** A winner who is not acknowledged within this time is handed out again. Default `'30s'`. */
+  retryAfter?: Duration | undefined
+}
+
+/** A handle on the sale `name`. Keep it: entries are merged, and turned away, by each handle. */
+export function flashSale(redis: Client, name: string): FlashSale {
+  return new FlashSale(redis, name)
+}
+
+/** All but `open` and `remove` reject with code `SALE_NOT_OPEN` if there is no such sale. */
+export class FlashSale {
+  readonly #redis: Client
+  readonly #key: string
+  readonly #withPending: string[]
+  readonly #door: Door
+
+  /** Use `flashSale`. */
+  constructor(redis: Client, name: string) {
+    checkClient(redis)
+    this.#redis = redis
+    this.#key = ownKey('sale', name)
+    this.#withPending = [this.#key, `${this.#key}:pending`]
+    this.#door = new Door(redis, this.#key)
+  }
+
+  /** Opens the sale with up to 1,000,000 places. If it is open already, changes nothing and resolves to false. */
+  async open(options: { stock: number }): Promise<boolean> {
+    const stock = checkInteger(
+      checkObject(options, 'options', ['stock']).stock,
+      'stock',
+      0,
+      scripts.MAX_STOCK,
+    )
+    const id = randomBytes(9).toString('base64url')
+    return Number(await scripts.open(this.#redis, this.#withPending, [id, stock])) === 1
+  }
+
+  /** Gives the user a place if one is left. A winner who enters again gets the same position. */
+  enter(userId: UserId): Promise<Outcome> {
+    try {
+      return this.#door.enter(parseUser(userId))
+    } catch (error) {
+      return Promise.reject(error)
+    }
+  }
+
+  /** The users who hold a place, in order of arrival. */
+  async winners(): Promise<string[]> {
+    const roll = new Roll(this.#redis, this.#key)
+    await roll.catchUp()
+    return [...roll.positions.keys()]
+  }
+
+  async status(): Promise<SaleStatus> {
+    const [stock, left] = whenOpen(await scripts.status(this.#redis, [this.#key], []))
+    return { stock: Number(stock), left: Number(left) }
+  }
+
+  /** Adds places. Resolves when every instance offers them, which takes 250 ms if the sale was sold out. */
+  async restock(places: number): Promise<void> {
+    checkInteger(places, 'places', 1, scripts.MAX_STOCK)
+    if (await onSale(scripts.restock(this.#redis, [this.#key], [places]))) return
+    throw new OptionError('places', `few enough to keep the stock within ${scripts.MAX_STOCK}`, places)
+  }
+
+  /** Puts a winner's place on sale again, as `restock` does; that user cannot win again. False if they had none. */
+  async giveBack(userId: UserId): Promise<boolean> {
+    return onSale(scripts.giveBack(this.#redis, this.#withPending, [parseUser(userId)]))
+  }
+
+  /** Hands a worker the next winners, or none if none wait. Each comes again until it is acknowledged. */
+  async take(options: TakeOptions = {}): Promise<Winner[]> {
+    const { count = 1, retryAfter = '30s' } = checkObject(options, 'options', ['count', 'retryAfter'])
+    const args = [checkInteger(count, 'count', 1, scripts.PAGE), parseDuration(retryAfter, 'retryAfter')]
+    const winners = whenOpen(await scripts.take(this.#redis, this.#withPending, args))
+    return winners.map(([userId, position]) => ({ userId, position: Number(position) }))
+  }
+
+  /** Says that a taken winner is dealt with. False if they were not taken, or are acknowledged or given back. */
+  async ack(userId: UserId): Promise<boolean> {
+    return Number(whenOpen(await scripts.ack(this.#redis, this.#withPending, [parseUser(userId)]))) === 1
+  }
+
+  /** Deletes the sale, which never expires by itself. Resolves when no instance answers for it any more. */
+  async remove(): Promise<void> {
+    if (Number(await scripts.remove(this.#redis, this.#withPending, [])) === 1)
+      await outlast(scripts.SOLD_OUT_MS)
+  }
+}
+
+/** Waits until the places that a script freed are on sale. False if it freed none. */
+async function onSale(reply: Promise<unknown>): Promise<boolean> {
+  const ms = Number(whenOpen(await reply))
+  if (ms > 0) await outlast(ms)
+  return ms >= 0
+}
+
+/** A timer counts from the start of its turn, so it can fire early. */
+async function outlast(ms: number): Promise<void> {
+  const end = performance.now() + ms
+  while (performance.now() < end) await sleep(end - performance.now())
+}
