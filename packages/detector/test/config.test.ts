@@ -108,3 +108,9 @@ test('the audit log keeps the newest entries', () => {
     state = applyEdit(state, { type: 'invalidate', keys: ['a'] }, { by: 'test' }, 0)
   expect([state.audit.length, state.audit[0].revision]).toEqual([LIMITS.auditEntries, 6])
 })
+
+test('a comment in the style of JavaScript is named as the mistake', async () => {
+  const file = join(tempDir(), 'rules.json')
+  writeFileSync(file, '// For the shop\n{"apps":{}}\n')
+  await expect(readConfig(file)).rejects.toThrow(/rules.json:1: A comment must start with #/)
+})

@@ -2,6 +2,7 @@ import { Command } from 'commander'
 import { HotkeepError } from 'hotkeep/protocol'
 import { VERSION } from '../version.js'
 import { addCheck } from './check.js'
+import { addReplay } from './replay.js'
 import { addServe } from './serve.js'
 
 const program = new Command('hotkeep-detector')
@@ -11,6 +12,7 @@ const program = new Command('hotkeep-detector')
   .showHelpAfterError('Run hotkeep-detector --help for the options.')
 addServe(program)
 addCheck(program)
+addReplay(program)
 
 try {
   await program.parseAsync()

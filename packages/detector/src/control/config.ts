@@ -43,6 +43,8 @@ function parseConfig(bytes: Buffer, file: string): Config {
     uniqueKeys: false,
   })
   const [mistake] = document.errors
+  const slashes = mistake || isScalar(document.contents) ? text.search(/^[ \t]*\/[/*]/m) : -1
+  if (slashes >= 0) throw new HotkeepError(CODE, `${place(slashes)}A comment must start with #`)
   if (mistake)
     throw new HotkeepError(CODE, `${place(mistake.pos[0])}This is not valid YAML or JSON: ${mistake.message}`)
   // The parser's own check for this takes quadratic time.

@@ -1,0 +1,108 @@
+import { type CommandKind, keysOf, kindOf } from 'hotkeep/counting'
+import { keyId } from 'hotkeep/protocol'
+import { LRUCache } from 'lru-cache'
+import { type Access, type CommandSink, excerpt, inDb, type Notes, traceError } from './trace.js'
+
+/** `1700000000.123456 [0 127.0.0.1:50000] "GET" "key"`. An IPv6 client has brackets of its own. */
+const START = /^\s*(\d+\.\d+) \[(\d+) (.{1,256}?)\] (?=")/
+/** What redis-cli itself prints around the commands. */
+const CHATTER = /^\s*(OK\s*)?$/
+const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', a: '\x07', b: '\b' }
+/** Longer than any key that is counted or any read that is held, even if every byte is escaped. */
+const MAX_ARGUMENT_LENGTH = 20_000
+/** Clients that can be inside a MULTI or a WATCH at once. One that disconnects there never says so. */
+const MAX_OPEN_CLIENTS = 10_000
+
+export function isMonitorLine(line: string): boolean {
+  return START.test(line)
+}
+
+/** Reads the output of `redis-cli MONITOR`. */
+export async function readMonitor(batches: AsyncIterable<string[]>, sink: CommandSink): Promise<Notes> {
+  const open = new LRUCache<string, 'multi' | 'watch'>({ max: MAX_OPEN_CLIENTS })
+  let number = 0
+  let skipped = 0
+  let firstSkipped = ''
+  for await (const lines of batches) {
+    for (const line of lines) {
+      number++
+      const [start = '', seconds, db, client = ''] = START.exec(line) ?? []
+      const [name, ...args] = start ? argumentsOf(line, start.length) : []
+      if (name === undefined) {
+        if (!CHATTER.test(line) && skipped++ === 0) firstSkipped = `line ${number}`
+        if (skipped > 100 && skipped > number / 2)
+          throw traceError(`This is not MONITOR output: ${excerpt(line)}`, number)
+        continue
+      }
+      const kind = kindOf(name)
+      const ids =
+        kind.effect === 'none' ? [] : keysOf(kind, args).map((key) => inDb(Number(db), idOf(key as string)))
+      const accesses = client === 'lua' ? scripted(kind, ids) : accessesOf(kind, ids, args, open.has(client))
+      sink(number, Number(seconds) * 1000, accesses)
+
+      // Outside a transaction, EXEC and DISCARD fail and leave a WATCH open; inside, UNWATCH is only queued.
+      if (kind.name === 'multi') open.set(client, 'multi')
+      else if (kind.name === 'watch' && !open.has(client)) open.set(client, 'watch')
+      else if (open.get(client) === ENDS.get(kind.name)) open.delete(client)
+    }
+  }
+  return skipped === 0 ? [] : [`Lines skipped as not MONITOR output: ${skipped}, from ${firstSkipped}.`]
+}
+
+const ENDS = new Map([
+  ['exec', 'multi'],
+  ['discard', 'multi'],
+  ['unwatch', 'watch'],
+])
+
+/** As `cache.client` treats the command. */
+function accessesOf(kind: CommandKind, ids: string[], args: string[], isBypassed: boolean): Access[] {
+  if (kind.effect === 'flush') return [{ effect: 'flush' }]
+  if (kind.effect !== 'read') {
+    const effect = kind.effect === 'write' && kind.name !== 'watch' ? 'write' : 'drop'
+    return ids.map((id) => ({ effect, id }))
+  }
+  const isMget = kind.name === 'mget'
+  const isHeld = !isBypassed && (isMget || (kind.isHeld && ids.length === 1))
+  const read = {
+    form: isHeld ? (isMget ? 'get' : kind.name) : undefined,
+    args: isHeld && !isMget ? args.slice(1).map(idOf) : [],
+  }
+  return ids.map((id) => ({ effect: 'read', id, ...read, bytes: undefined }))
+}
+
+/** A script's reads are not the app's, and its writes were counted with its EVAL. They still end copies. */
+function scripted(kind: CommandKind, ids: string[]): Access[] {
+  if (kind.effect === 'flush') return [{ effect: 'flush' }]
+  return kind.effect === 'read' ? [] : ids.map((id) => ({ effect: 'drop', id }))
+}
+
+/** The quoted arguments, still escaped. One that the end of the line cuts short is left out. */
+function argumentsOf(line: string, from: number): string[] {
+  const args: string[] = []
+  for (let start = from; line[start] === '"'; ) {
+    let end = line.indexOf('"', start + 1)
+    while (end > 0 && isEscaped(line, end)) end = line.indexOf('"', end + 1)
+    if (end < 0) break
+    args.push(line.slice(start + 1, Math.min(end, start + MAX_ARGUMENT_LENGTH)))
+    start = end + 2
+  }
+  return args
+}
+
+function isEscaped(line: string, at: number): boolean {
+  let before = at
+  while (line[before - 1] === '\\') before--
+  return (at - before) % 2 === 1
+}
+
+/** The result is a string of its own, and does not keep the line alive. */
+function idOf(escaped: string): string {
+  if (!escaped.includes('\\')) return Buffer.from(escaped).toString()
+  const bytes = Buffer.from(escaped)
+    .toString('latin1')
+    .replace(/\\(?:x([0-9a-f]{2})|(.))/g, (_, hex: string | undefined, letter: string) =>
+      hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[letter] ?? letter),
+    )
+  return keyId(Buffer.from(bytes, 'latin1'))
+}

@@ -1,0 +1,81 @@
+import type { Duration, Rule } from 'hotkeep/protocol'
+
+/** Patterns that are tallied. A trace with more has no structure that rules could use. */
+const MAX_PATTERNS = 2000
+const MAX_SUGGESTIONS = 20
+/** A rule must answer this share of all reads, or keep this share of all accesses from being held. */
+const MIN_SHARE = 0.01
+
+/** A part of a key that names a kind of thing, not one thing. None needs quoting in JavaScript, YAML or a terminal. */
+const WORD = /^(?:[\p{L}_{}-]{0,24}|v\d{1,2})$/u
+/** What comes before the id in `item42`, `{user-42}` or `sess_x9Zq`, but not in `cafe42`, which may be hexadecimal. */
+const WORD_BEFORE_ID = /^(?![a-f]+\d)(?:[\p{L}_{-]{2,24}(?=\d+\}?$)|[\p{L}{]{2,24}[_ -])/iu
+const SEPARATOR = /([:/.|#])/
+/** Later parts add little, and would let a pattern grow as long as a key. */
+const MAX_PARTS = 6
+
+export interface Tally {
+  reads: number
+  writes: number
+  localReads: number
+}
+
+export interface Suggestion extends Tally {
+  rule: Rule
+}
+
+/** A pattern that matches the key and others of its kind: `user:42:cart` gives `user:*:cart`. */
+export function patternOf(key: string): string {
+  const pieces = key.split(SEPARATOR, 2 * MAX_PARTS + 1)
+  const general = pieces.map((piece, at) => {
+    if (at === 2 * MAX_PARTS) return '*'
+    return at % 2 === 1 || WORD.test(piece) ? piece : `${WORD_BEFORE_ID.exec(piece)?.[0] ?? ''}*`
+  })
+  const pattern = general.join('').replace(/\*(?:[:/.|#]\*)+/g, '*')
+  if (pattern.includes('*')) return pattern
+  // With no id to be seen, all that follows the first word is taken for one.
+  const end = pieces.findIndex((piece, at) => at % 2 === 0 && piece !== '') + 2
+  return end < pieces.length ? `${pieces.slice(0, end).join('')}*` : pattern || '*'
+}
+
+/** Tallies by pattern. When it is full, the half that was used least makes room. */
+export class Patterns {
+  readonly #tallies = new Map<string, Tally>()
+
+  of(pattern: string): Tally {
+    let tally = this.#tallies.get(pattern)
+    if (tally) return tally
+    if (this.#tallies.size >= MAX_PATTERNS)
+      keepBetterHalf(this.#tallies, ({ reads, writes }) => reads + writes)
+    tally = { reads: 0, writes: 0, localReads: 0 }
+    this.#tallies.set(pattern, tally)
+    return tally
+  }
+
+  /** The patterns worth holding, and with them those that change too often to be. */
+  suggest(all: Omit<Tally, 'localReads'>, window: Duration | undefined): Suggestion[] {
+    const ranked = [...this.#tallies].sort(([, one], [, other]) => other.localReads - one.localReads)
+    const held = ranked.filter(([, { localReads }]) => localReads > 0 && localReads >= all.reads * MIN_SHARE)
+    const churning = ranked.filter(
+      (each) =>
+        !held.includes(each) &&
+        each[1].writes >= Math.max(each[1].reads / 3, (all.reads + all.writes) * MIN_SHARE),
+    )
+    if (held.length === 0) return []
+    const fixedLength = ({ rule }: Suggestion) => rule.match.replaceAll('*', '').length
+    return [
+      ...held
+        .slice(0, MAX_SUGGESTIONS)
+        .map(([match, tally]) => ({ rule: { match, ...(window && { window }) }, ...tally })),
+      ...churning
+        .slice(0, MAX_SUGGESTIONS)
+        .map(([match, tally]) => ({ rule: { match, local: false }, ...tally })),
+      // The first match wins, so the narrower pattern goes first.
+    ].sort((one, other) => fixedLength(other) - fixedLength(one))
+  }
+}
+
+export function keepBetterHalf<Row>(rows: Map<string, Row>, worth: (row: Row) => number): void {
+  const ranked = [...rows].sort(([, one], [, other]) => worth(other) - worth(one))
+  for (const [name] of ranked.slice(rows.size >> 1)) rows.delete(name)
+}
