@@ -8,16 +8,22 @@ const IDLE_MS = 10_000
 const PROBE_MS = 1000
 const SILENT_MS = 5000
 
+/** A grant that came by message, in answer to the waiter's request number `ask`. */
+export interface HandOver {
+  ask: number
+  firstToken: number
+}
+
 /**
- * Tells a client's waiters when their turn has come. It only saves time: a waiter asks Redis after each
- * ring, and by itself when none comes. Its connection is opened by the first wait, closed when idle or
+ * Tells a client's waiters when their turn has come. It only saves time: a waiter asks Redis by itself
+ * when no message comes. Its connection is opened by the first wait, closed when idle or
  * when the caller's client ends, and never keeps the process alive.
  */
 export class Bell {
   readonly #redis: Client
   readonly #id = randomBytes(9).toString('base64url')
   /** By ticket. */
-  readonly listeners = new Map<string, () => void>()
+  readonly listeners = new Map<string, (handOver?: HandOver) => void>()
   #serial = 0
   #subscriber: Redis | undefined
   #idle: NodeJS.Timeout | undefined
@@ -77,7 +83,10 @@ export class Bell {
       .on('error', () => {})
       .on('connect', () => subscriber.stream.unref())
       .on('end', () => this.#subscriber === subscriber && this.#close())
-      .on('message', (_, ticket) => this.listeners.get(ticket)?.())
+      .on('message', (_, message: string) => {
+        const [ticket = '', ask, token] = message.split(' ')
+        this.listeners.get(ticket)?.(token ? { ask: Number(ask), firstToken: Number(token) } : undefined)
+      })
     await subscriber.connect()
     await subscriber.subscribe(BELL_CHANNEL + this.#id)
     // A turn may have come before the subscription.

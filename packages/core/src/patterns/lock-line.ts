@@ -1,7 +1,7 @@
 import { systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
 import type { Client } from './arguments.js'
-import type { Bell } from './lock-bell.js'
+import type { Bell, HandOver } from './lock-bell.js'
 import { type Grant, Lease } from './lock-lease.js'
 import { exchange, TOKENS_PER_GRANT } from './lock-scripts.js'
 
@@ -35,6 +35,11 @@ export class Line {
   readonly #key: string
   readonly #bell: Bell
   readonly #onEmpty: () => void
+  /**
+   * `cache.client` brings its copies up to date on a script's reply. So there each holder needs a reply of
+   * its own, and a grant can come neither by message nor from the last caller.
+   */
+  readonly #needsReply: boolean
   #first: Waiter | undefined
   #last: Waiter | undefined
   #serving = false
@@ -48,6 +53,8 @@ export class Line {
     this.#key = key
     this.#bell = bell
     this.#onEmpty = onEmpty
+    // A wrapper keeps all state on the client that it wraps.
+    this.#needsReply = !Object.hasOwn(redis, 'options')
   }
 
   join(request: Request): void {
@@ -103,19 +110,20 @@ export class Line {
 
   /** Waits for the lock on behalf of whoever is first. Undefined if nobody is left, or Redis failed. */
   async #acquire(ticket: string): Promise<Grant | undefined> {
-    for (let waiter = this.#first; waiter; waiter = this.#first) {
+    for (let ask = 1, waiter = this.#first; waiter; ask++, waiter = this.#first) {
       const { ttlMs, waitMs } = waiter.request
       const patience = waitMs === 0 ? 0 : Math.min(ttlMs, PATIENCE_MS)
       // The bell may ring before the reply comes.
-      let ring = () => {}
-      const rung = new Promise<void>((resolve) => {
+      let ring: (handOver?: HandOver) => void = () => {}
+      const rung = new Promise<HandOver | undefined>((resolve) => {
         ring = resolve
       })
       this.#bell.listeners.set(ticket, ring)
       const askedAt = systemClock.now()
+      const args = [...this.#spent, ticket, ttlMs, patience, this.#needsReply ? 0 : ask]
       let reply: number
       try {
-        reply = Number(await exchange(this.#redis, [this.#key], [...this.#spent, ticket, ttlMs, patience]))
+        reply = Number(await exchange(this.#redis, [this.#key], args))
       } catch (error) {
         if (this.#spent[0]) void this.#release()
         this.#fail(waiter, error)
@@ -123,17 +131,19 @@ export class Line {
       }
       this.#spent = ['', 0]
 
-      if (reply > 0) {
-        // A grant that came late, or for a caller who has left, is renewed by asking again.
-        const isUsable = this.#first?.request.ttlMs === ttlMs && systemClock.now() - askedAt < ttlMs / 2
-        if (isUsable) return { redis: this.#redis, key: this.#key, ticket, ttlMs, firstToken: reply, askedAt }
-      } else if (waitMs === 0) {
+      if (reply <= 0 && waitMs === 0) {
         this.#fail(waiter, timeout(0))
-      } else if (this.#first) {
+      } else if (reply <= 0 && this.#first) {
         this.#bell.keepOpen()
         const timer = setTimeout(ring, Math.min(1 - reply, patience / 3)).unref()
-        await rung
+        const handOver = await rung
         clearTimeout(timer)
+        // Only a grant that answers this request is known to have begun after `askedAt`.
+        if (handOver?.ask === ask) reply = handOver.firstToken
+      }
+      // A grant that came late, or for a caller who has left, is renewed by asking again.
+      if (reply > 0 && this.#first?.request.ttlMs === ttlMs && systemClock.now() - askedAt < ttlMs / 2) {
+        return { redis: this.#redis, key: this.#key, ticket, ttlMs, firstToken: reply, askedAt }
       }
     }
     return undefined
@@ -142,8 +152,7 @@ export class Line {
   /** Runs callers under one grant. Resolves to what settles the last of them. */
   async #use(grant: Grant): Promise<(() => void) | undefined> {
     const lease = new Lease(grant)
-    // `cache.client` brings its copies up to date on a grant's reply, so there each holder needs its own.
-    const holders = Object.hasOwn(this.#redis, 'options') ? TOKENS_PER_GRANT : 1
+    const holders = this.#needsReply ? 1 : TOKENS_PER_GRANT
     const shareUntil = systemClock.now() + SHARING_MS
     let settle: (() => void) | undefined
     for (let held = 0; held < holders; held++) {

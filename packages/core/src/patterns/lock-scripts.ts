@@ -10,8 +10,8 @@ const REMEMBER_MS = 60_000
 
 /**
  * A lock is one string: the highest token given out, the expiry, the owner's ticket or `-`, and then
- * `ticket=deadline ` for each waiting client in order. A ticket is `<client>.<serial>` and is used for
- * one grant only, so a resent request or release finds its work done.
+ * `ticket=deadline/ttl/ask ` for each waiting client in order. A ticket is `<client>.<serial>` and is used
+ * for one grant only, so a resent request or release finds its work done.
  */
 const STATE = `${NOW}
 local stored = redis.call('get', KEYS[1])
@@ -26,9 +26,13 @@ end`
 /**
  * Gives up one ticket and asks with another, in one step; either may be empty.
  *
- * Arguments: the spent ticket, the last token used under it, the new ticket, its TTL, and how long it
- * keeps its place without asking again (0 takes none). Replies with the first token of a grant or, as a
- * number of 0 or less, minus the milliseconds after which the lock may be free without notice.
+ * Arguments: the spent ticket, the last token used under it, the new ticket, its TTL, how long it keeps
+ * its place without asking again (0 takes none), and `ask`. Replies with the first token of a grant or, as
+ * a number of 0 or less, minus the milliseconds after which the lock may be free without notice.
+ *
+ * A free lock goes straight to the first waiter, by the message `<ticket> <ask> <first token>`, if that is
+ * seen to be listening and its `ask` is not 0. Otherwise the lock is kept for it and the message is just
+ * `<ticket>`, so that a waiter that has died costs its place's deadline and not a whole TTL.
  *
  * A token is at least Redis's time in microseconds, and tokens are used more slowly than those pass. So
  * they go on rising when the key is lost.
@@ -43,31 +47,43 @@ if owner == spent then
   if ARGV[2] ~= '0' then token = tonumber(ARGV[2]) end
 end
 
-local waiting, place, first, firstUntil = {}, nil, nil, nil
-for waiter, deadline in string.gmatch(queue, '(%S+)=(%d+) ') do
-  if waiter == ticket or (waiter ~= spent and tonumber(deadline) > now) then
-    if not first then first, firstUntil = waiter, tonumber(deadline) end
-    if waiter == ticket then place = #waiting + 1
-    else waiting[#waiting + 1] = waiter .. '=' .. deadline .. ' ' end
+local waiting, place = {}, nil
+for entry, waiter, deadline in string.gmatch(queue, '((%S+)=(%d+)%S+ )') do
+  if waiter == ticket then place = #waiting + 1
+  elseif waiter ~= spent and tonumber(deadline) > now then waiting[#waiting + 1] = entry end
+end
+place = place or #waiting + 1
+
+local function grant(to, ms)
+  owner, expiry, token = to, now + ms, math.max(token + 1, micros) + ${TOKENS_PER_GRANT - 1}
+  return token - ${TOKENS_PER_GRANT - 1}
+end
+local busyUntil, channel, message = expiry, nil, nil
+if owner == '-' and ticket ~= '' and place == 1 then
+  grant(ticket, ttl)
+elseif owner == '-' and waiting[1] then
+  local waiter, client, deadline, ms, ask = string.match(waiting[1], '^(([^.]+)%S+)=(%d+)/(%d+)/(%d+)')
+  busyUntil, channel, message = tonumber(deadline), '${BELL_CHANNEL}' .. client, waiter
+  if ask ~= '0' and (redis.pcall('pubsub', 'numsub', channel)[2] or 0) > 0 then
+    message = string.format('%s %s %d', waiter, ask, grant(waiter, ms))
+    busyUntil, place = expiry, place - 1
+    table.remove(waiting, 1)
   end
 end
 
 local reply = 0
-if ticket ~= '' and owner == '-' and (not first or first == ticket) then
-  owner, token = ticket, math.max(token + 1, micros) + ${TOKENS_PER_GRANT - 1}
-end
 if owner == ticket then
   expiry, reply = now + ttl, token - ${TOKENS_PER_GRANT - 1}
 elseif ticket ~= '' then
-  reply = now - (owner == '-' and firstUntil or expiry)
+  reply = now - busyUntil
   if patience > 0 then
-    table.insert(waiting, place or #waiting + 1, string.format('%s=%d ', ticket, now + patience))
+    table.insert(waiting, place, string.format('%s=%d/%s/%s ', ticket, now + patience, ttl, ARGV[6]))
   end
 end
 queue = table.concat(waiting)
 save()
 -- Where an ACL forbids the channel, the waiter finds out when it next renews its place.
-if owner == '-' and first then redis.pcall('publish', '${BELL_CHANNEL}' .. string.match(first, '^[^.]+'), first) end
+if message then redis.pcall('publish', channel, message) end
 return reply`,
 )
 

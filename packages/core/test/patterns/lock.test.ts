@@ -74,6 +74,46 @@ test('clients get the lock in order of arrival, each told by a message', async (
   expect(await redis.server.calls('publish')).toBeGreaterThanOrEqual(published + 4)
 })
 
+/** A waiter behind a proxy, once it is in the queue and listening. */
+async function listeningWaiter(name, options) {
+  const { proxy, client } = await redis.proxied()
+  const waiting = hold(client, name, options)
+  const bell = await until(() => proxy.find(({ sent }) => sent.includes('subscribe')))
+  const [channel] = await until(() => bell.sent.match(/hk:@lock:\S+/))
+  await until(async () => (await redis.server.command('pubsub', 'numsub', channel))[1] === 1)
+  return { proxy, bell, waiting }
+}
+
+test('a release makes the first waiter the owner in the same step', async () => {
+  const { release } = await hold(redis.client(), 'straight')
+  const { proxy, waiting } = await listeningWaiter('straight')
+  proxy.silence()
+  await release()
+  const [, , owner, queue] = (await redis.server.command('get', keyOf('straight'))).split(' ')
+  expect([proxy.connections[0].sent.includes(owner), owner.includes('.'), queue]).toEqual([true, true, ''])
+  proxy.heal()
+  await (await waiting).release()
+})
+
+test('a message about an earlier grant is not taken for a new one', async () => {
+  const first = await hold(redis.client(), 'stale')
+  const { proxy, bell, waiting } = await listeningWaiter('stale')
+  proxy.connections[0].holdRequests()
+  bell.holdReplies()
+  await first.release()
+  await redis.server.command('del', keyOf('stale'))
+  const second = await hold(redis.client(), 'stale')
+  proxy.connections[0].release()
+  await queued('stale', 1)
+  const before = await redis.server.command('get', keyOf('stale'))
+  bell.release()
+  await until(async () => (await redis.server.command('get', keyOf('stale'))) !== before)
+  await second.release()
+  const { lock, release } = await waiting
+  expect(lock.token).toBeGreaterThan(second.lock.token)
+  await release()
+})
+
 test('a busy client does not starve another', async () => {
   const client = redis.client()
   let stop = false
@@ -126,7 +166,8 @@ test('a killed holder and a killed waiter block others only until they expire', 
   const token = await holder.call('holdForever', 'killed', '3s')
   waiter.call('holdForever', 'killed', '1h').catch(() => {})
   await queued('killed', 1)
-  await Promise.all([waiter.kill(), holder.kill()])
+  await waiter.kill()
+  await holder.kill()
   expect(Number((await redis.server.command('get', keyOf('killed'))).split(' ')[1])).toBeLessThanOrEqual(
     Date.now() + 3000,
   )
