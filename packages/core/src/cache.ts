@@ -10,6 +10,8 @@ import { Fleet, type FleetStats } from './fleet/fleet.js'
 import { Hotness, SPARE_COUNTERS } from './hotness/hotness.js'
 import { Policy } from './hotness/policy.js'
 import { type Explanation, Insight, type KeyReport, type Stats } from './insight.js'
+import { CacheAside } from './loader/cache-aside.js'
+import { type EntryStats, Parts } from './loader/parts.js'
 import { LocalTier } from './local/tier.js'
 import { type HotCacheOptions, isClient, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
@@ -20,10 +22,11 @@ export function createHotCache<C extends Client>(client: C, options: HotCacheOpt
   return new HotCache(client, options, systemClock)
 }
 
-export class HotCache<C extends Client = Redis> {
+export class HotCache<C extends Client = Redis> extends CacheAside {
   /** Use it wherever you used the client that you passed in. */
   readonly client: C
-  readonly #events = new Events()
+  readonly #events: Events
+  readonly #entries: Parts
   readonly #topology: Topology
   readonly #hotness: Hotness
   readonly #coherence: Coherence
@@ -37,7 +40,7 @@ export class HotCache<C extends Client = Redis> {
       throw new OptionError('the client', 'a Redis or a Cluster of ioredis 5 or 6', client)
     }
     const settings = parseOptions(options)
-    const base = { ...settings, clock, events: this.#events, instance: randomBytes(8).toString('hex') }
+    const base = { ...settings, clock, events: new Events(), instance: randomBytes(8).toString('hex') }
     const topology = new Topology(client)
     const policy = new Policy(settings.rules, settings.mode)
     const capacity = settings.limits.maxEntries + SPARE_COUNTERS
@@ -46,7 +49,11 @@ export class HotCache<C extends Client = Redis> {
     const coherence = new Coherence({ ...base, topology, hotness, tier })
     const session = new Session(topology)
     const parts = { ...base, topology, policy, hotness, tier, coherence, session }
+    const entries = new Parts(parts)
 
+    super(entries)
+    this.#events = base.events
+    this.#entries = entries
     this.#topology = topology
     this.#hotness = hotness
     this.#coherence = coherence
@@ -54,7 +61,7 @@ export class HotCache<C extends Client = Redis> {
     this.#fleet = new Fleet({
       ...parts,
       stats: () => this.stats(),
-      invalidate: () => Promise.reject(new Error('This instance cannot invalidate')),
+      invalidate: (ids) => this.invalidate(ids),
     })
     this.client = wrapClient(client, parts)
     coherence.links.start(() => session.isOpen)
@@ -81,8 +88,8 @@ export class HotCache<C extends Client = Redis> {
   }
 
   /** Counts since the cache was created, and the state of its links. */
-  stats(): Stats & FleetStats {
-    return { ...this.#insight.stats(), ...this.#fleet.stats() }
+  stats(): Stats & EntryStats & FleetStats {
+    return { ...this.#insight.stats(), ...this.#entries.stats(), ...this.#fleet.stats() }
   }
 
   /** Resolves when every read that starts later will be at least as new as Redis is now. For locks taken elsewhere. */
@@ -119,6 +126,7 @@ export class HotCache<C extends Client = Redis> {
   async #close(): Promise<void> {
     this.#fleet.close()
     this.#hotness.close()
+    await this.#entries.close()
     const closing = this.#coherence.close()
     this.#topology.close()
     await closing

@@ -3,12 +3,18 @@ import { type Duration, parseDuration } from './base/duration.js'
 import { OptionError } from './base/errors.js'
 import type { InvalidationMode } from './base/events.js'
 import type { Mode } from './hotness/policy.js'
+import {
+  CACHE_ASIDE_OPTIONS,
+  type CacheAsideOptions,
+  type CacheAsideSettings,
+  parseCacheAsideOptions,
+} from './loader/options.js'
 import type { LocalLimits } from './local/tier.js'
 import { APP_NAME } from './protocol/channels.js'
 import { type ParsedRule, parseRules, type Rule } from './protocol/rules.js'
 import type { Client } from './redis/topology.js'
 
-export interface HotCacheOptions {
+export interface HotCacheOptions extends CacheAsideOptions {
   /**
    * Instances and detectors of one app find each other by it, and its entries live under `hk:<app>:`.
    * Up to 64 letters, digits, `_`, `.` and `-`. Default `'default'`.
@@ -47,6 +53,7 @@ export interface Settings {
   invalidation: InvalidationMode | 'auto'
   mode: Mode
   fleet: boolean | Client
+  entries: CacheAsideSettings
 }
 
 export function parseOptions(input: unknown): Settings {
@@ -58,6 +65,7 @@ export function parseOptions(input: unknown): Settings {
     'invalidation',
     'mode',
     'fleet',
+    ...CACHE_ASIDE_OPTIONS,
   ])
   const {
     app = 'default',
@@ -79,6 +87,7 @@ export function parseOptions(input: unknown): Settings {
     invalidation: checkChoice(invalidation, 'invalidation', ['auto', 'tracking', 'broadcast']),
     mode: checkChoice(mode, 'mode', ['serve', 'observe']),
     fleet: parseFleet(fleet),
+    entries: parseCacheAsideOptions(options),
   }
 }
 

@@ -1,0 +1,58 @@
+import type { Events } from '../base/events.js'
+import { inMessages } from '../coherence/broadcasts.js'
+import type { LocalTier } from '../local/tier.js'
+import { encodeInvalidation, invalidationChannel } from '../protocol/invalidation.js'
+import type { Commands } from '../redis/commands.js'
+import { isRefusal } from '../redis/refusal.js'
+
+/** Keeps a full message within what instances decode. No key this long has a copy. */
+const MAX_NAME_LENGTH = 1300
+
+export function isAnnounceable(name: string): boolean {
+  return name.length <= MAX_NAME_LENGTH
+}
+
+/** Publishes the names of changed keys, which drops their copies and wakes their waiters everywhere. */
+export class Announcer {
+  readonly #commands: Commands
+  readonly #tier: LocalTier
+  readonly #events: Events
+  #denied = false
+
+  constructor(commands: Commands, tier: LocalTier, events: Events) {
+    this.#commands = commands
+    this.#tier = tier
+    this.#events = events
+  }
+
+  /**
+   * Publishes once `change` has taken effect. A single node runs both in order, so they share a round
+   * trip; a Cluster has to be waited for. Rejects if either goes unconfirmed.
+   */
+  async announceWith(names: string[], change: Promise<unknown>): Promise<void> {
+    if (this.#commands.topology.isCluster) await change
+    await Promise.all([change, this.#publish(names)])
+  }
+
+  /** For a change that is made, and that nobody depends on hearing of: copies age and waiters wake anyway. */
+  async announceChange(names: string[]): Promise<void> {
+    for (const name of names) this.#tier.drop(name)
+    await this.#publish(names).catch(() => {})
+  }
+
+  async #publish(names: string[]): Promise<void> {
+    const { topology } = this.#commands
+    const channel = invalidationChannel(topology.db)
+    const keys = names.filter(isAnnounceable).map((name) => topology.physical(name))
+    const send = (keys: Buffer[]) =>
+      this.#commands.send(names[0] as string, 'publish', [channel, encodeInvalidation({ keys })])
+    try {
+      await Promise.all(inMessages(keys).map(send))
+    } catch (error) {
+      // Trying again would not help, and a copy that hears nothing still ends within `maxStale`.
+      if (!isRefusal(error)) throw error
+      if (!this.#denied) this.#events.fail('BROADCAST_FAILED', `could not publish on ${channel}`, error)
+      this.#denied = true
+    }
+  }
+}

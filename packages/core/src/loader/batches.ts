@@ -1,0 +1,22 @@
+import { OptionError } from '../base/errors.js'
+
+export type Source<Item> = Iterable<Item> | AsyncIterable<Item>
+
+/** Takes from the source only as fast as the batches are used. */
+export async function* inBatches<Item>(
+  source: Source<Item>,
+  size: number,
+  where: string,
+): AsyncGenerator<Item[]> {
+  const isObject = typeof source === 'object' && source !== null
+  if (!isObject || !(Symbol.iterator in source || Symbol.asyncIterator in source)) {
+    throw new OptionError(where, 'an array, or another iterable or async iterable', source)
+  }
+  let batch: Item[] = []
+  for await (const item of source) {
+    if (batch.push(item) < size) continue
+    yield batch
+    batch = []
+  }
+  if (batch.length > 0) yield batch
+}

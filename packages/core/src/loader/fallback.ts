@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache'
+import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { Load, Outcome } from './load.js'
+
+const MAX_BYTES = 16 << 20
+const OVERHEAD_BYTES = 256
+
+interface Unclaimed {
+  load: Load
+  /** Until when its result counts as current: `maxStale` from the loader's start. */
+  until: number
+}
+
+/**
+ * Stands in for claims while Redis cannot give them (P8): one load for each key in this instance, and
+ * for a hot key, one result reused for `maxStale`. Only what reaches this instance can invalidate them.
+ */
+export class Fallback {
+  readonly #clock: Clock
+  readonly #hotness: Hotness
+  readonly #maxStaleMs: number
+  readonly #running = new Map<string, Unclaimed>()
+  readonly #results = new LRUCache<string, { payload: Buffer; until: number; tagged: boolean }>({
+    maxSize: MAX_BYTES,
+    sizeCalculation: ({ payload }, name) => OVERHEAD_BYTES + 2 * name.length + payload.length,
+  })
+
+  constructor(clock: Clock, hotness: Hotness, maxStaleMs: number) {
+    this.#clock = clock
+    this.#hotness = hotness
+    this.#maxStaleMs = maxStaleMs
+  }
+
+  /** The outcome of an earlier load, if one will do. Otherwise `load` has to run, and is noted as running. */
+  share(load: Load): Outcome | Promise<Outcome> {
+    const now = this.#clock.now()
+    const result = this.#results.get(load.name)
+    if (result && now < result.until) return result.payload
+    const running = this.#running.get(load.name)
+    if (!running) return void this.#running.set(load.name, { load, until: Number.POSITIVE_INFINITY })
+    running.load.flight.attend()
+    // A load that began too long ago is waited out, not joined: the database still sees one at a time.
+    return now < running.until ? running.load.outcome : running.load.outcome.then(() => undefined)
+  }
+
+  begin(load: Load): void {
+    const running = this.#running.get(load.name)
+    if (running?.load === load) running.until = this.#clock.now() + this.#maxStaleMs - CLOCK_LAG_MS
+  }
+
+  /** `ttlMs` bounds the reuse of `payload`, if there is one. */
+  end(load: Load, payload?: Buffer, ttlMs = 0): void {
+    const running = this.#running.get(load.name)
+    if (running?.load !== load) return
+    this.#running.delete(load.name)
+    const counter = this.#hotness.counter(load.key)
+    if (!payload || !counter || !this.#hotness.mayHold(counter, 'entry')) return
+    const until = Math.min(running.until, this.#clock.now() + ttlMs)
+    this.#results.set(load.name, { payload, until, tagged: load.versions.length > 0 })
+  }
+
+  forget(name: string): void {
+    if (this.#running.size > 0) this.#running.delete(name)
+    if (this.#results.size > 0) this.#results.delete(name)
+  }
+
+  /** With no versions to compare, a change to any tag or family ends all that depends on one. */
+  forgetTagged(): void {
+    for (const [name, { load }] of this.#running) if (load.versions.length > 0) this.#running.delete(name)
+    for (const [name, { until, tagged }] of [...this.#results]) {
+      if (tagged || until <= this.#clock.now()) this.#results.delete(name)
+    }
+  }
+
+  forgetAll(): void {
+    this.#running.clear()
+    this.#results.clear()
+  }
+}

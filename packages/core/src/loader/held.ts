@@ -1,0 +1,85 @@
+import { Copier } from '../codec/copier.js'
+import { Envelope, type Stamp } from '../codec/envelope.js'
+import { type Content, ENTRY } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import type { Look } from './lookup.js'
+import type { Settings } from './options.js'
+import type { Parts } from './parts.js'
+
+/** The copy of an entry. */
+export class HeldEntry {
+  /** A `ttl` that is known to be valid: a hit that repeats it has no options to parse. */
+  checkedTtl: unknown = 'never'
+  readonly stamps: readonly Stamp[]
+  readonly #copier: Copier
+  #shared: Promise<unknown> | undefined
+
+  constructor(copier: Copier, stamps: readonly Stamp[]) {
+    this.#copier = copier
+    this.stamps = stamps
+  }
+
+  take(frozen: boolean): unknown {
+    return frozen ? this.#copier.frozen() : this.#copier.copy()
+  }
+
+  /** A frozen hit allocates nothing: every caller gets the same promise. */
+  answer(frozen: boolean): Promise<unknown> {
+    if (!frozen) return Promise.resolve(this.#copier.copy())
+    if (this.#shared !== undefined) return this.#shared
+    const answer = Promise.resolve(this.#copier.frozen())
+    if (this.#copier.shareable) this.#shared = answer
+    return answer
+  }
+}
+
+/** The hit path. A copy with tags or a family is as fresh as the copies of their versions. */
+export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
+  const held = tier.entry(key)?.value
+  if (!(held instanceof HeldEntry)) return undefined
+  const { stamps } = held
+  for (let index = 0; index < stamps.length; index++) {
+    const stamp = stamps[index] as Stamp
+    if (tier.entry(stamp[0])?.value !== stamp[1]) return undefined
+  }
+  return held
+}
+
+/** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
+export function holdIfHot(parts: Parts, { key, name }: Look, entry: Envelope, settings: Settings): void {
+  const { hotness, coherence, unconfirmed, prefix } = parts
+  const counter = hotness.counter(key)
+  if (!counter || !hotness.mayHold(counter, 'entry')) return
+  if (coherence.filler.isBig(key, ENTRY, entry.payload.length)) return
+  void coherence.fillEntry(key, counter, (bytes) =>
+    bytes ? prepare(parts, name, bytes, settings) : undefined,
+  )
+  for (const [id, version] of entry.stamps) {
+    if (parts.tier.entry(id)?.value === version) continue
+    void coherence.fillEntry(id, undefined, (bytes) =>
+      bytes && !unconfirmed.has(prefix + id)
+        ? { value: bytes.toString('latin1'), bytes: bytes.length }
+        : undefined,
+    )
+  }
+}
+
+/** When a read should start a refresh, on Redis's clock. */
+export function refreshDue(entry: Envelope, { refreshMs }: Settings): number {
+  return Number.isFinite(refreshMs) ? Math.max(entry.storedAt + refreshMs, entry.leaseEnd) : refreshMs
+}
+
+/** The copy ends when a refresh is due, so that the hit path needs no deadline of its own for that. */
+function prepare(parts: Parts, name: string, bytes: Buffer, settings: Settings): Content | undefined {
+  if (parts.unconfirmed.has(name)) return undefined
+  try {
+    const entry = new Envelope(bytes)
+    const maxAgeMs = Math.min(entry.expiresAt, refreshDue(entry, settings)) - parts.commands.now(name)
+    if (!entry.hasValue || maxAgeMs <= 0) return undefined
+    const copier = new Copier(parts.codec.decode(entry.payload), parts.codec)
+    return { value: new HeldEntry(copier, entry.stamps), bytes: copier.bytes, maxAgeMs }
+  } catch {
+    // The next read from Redis meets the same bytes, and reports them.
+    return undefined
+  }
+}

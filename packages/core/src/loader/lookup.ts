@@ -1,0 +1,117 @@
+import { withDeadline } from '../base/deadline.js'
+import { At, Envelope } from '../codec/envelope.js'
+import type { Reading } from '../redis/reads.js'
+import type { Argument } from '../redis/script.js'
+import type { Parts } from './parts.js'
+
+const UNTRUSTED = new Error('an invalidation of the key has not been confirmed')
+
+/** What Redis showed for one key, at some moment after the look began. */
+export class Look {
+  readonly key: string
+  readonly name: string
+  /** The ids of the versions that the caller's entry depends on. */
+  readonly versions: readonly string[]
+  /** A value or a claim that no invalidation has touched. The value may have expired. */
+  entry: Envelope | undefined = undefined
+  /** Why Redis's answer is missing or cannot be trusted. */
+  failure: Error | undefined = undefined
+  bytes: Buffer | undefined = undefined
+
+  constructor(parts: Parts, key: string, versions: readonly string[]) {
+    this.key = key
+    this.name = parts.prefix + key
+    this.versions = versions
+  }
+
+  /** The id that a claim may replace or refresh. A live claim is not for the taking. */
+  get seen(): Argument {
+    return this.bytes && this.entry?.hasValue !== false ? this.bytes.subarray(At.id, At.holder) : ''
+  }
+
+  /** The entry counts as missing, and the next load replaces it. */
+  discard(parts: Parts, cause: unknown): void {
+    this.entry = undefined
+    parts.events.fail('UNDECODABLE', `An entry of ${this.bytes?.length} bytes counts as a miss`, cause)
+  }
+}
+
+/** Reads the entries, with the versions that they depend on. It never rejects. */
+export async function lookUp(parts: Parts, looks: Look[]): Promise<void> {
+  const { tier, reads, prefix } = parts
+  if (looks.some(({ name }) => tier.isWriting(name))) await awaitWrites(parts, looks)
+  const places = looks.map(({ name }) => reads.add(name))
+  // The versions that the caller names are most likely the stored ones, so they share the round trip.
+  let versionPlaces: Map<string, number> | undefined
+  for (const { versions } of looks) {
+    for (const id of versions) {
+      versionPlaces ??= new Map()
+      if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(prefix + id))
+    }
+  }
+  const readings = await reads.readings
+
+  let stamped: Look[] | undefined
+  for (let index = 0; index < looks.length; index++) {
+    const look = looks[index] as Look
+    open(parts, look, readings[places[index] as number] as Reading)
+    if (look.entry && (look.entry.stamps.length > 0 || look.versions.length > 0)) {
+      stamped ??= []
+      stamped.push(look)
+    }
+  }
+  if (!stamped) return
+
+  const versions = new Map<string, Reading>()
+  for (const [id, place] of versionPlaces ?? []) versions.set(id, readings[place] as Reading)
+  const others = new Set<string>()
+  for (const { entry } of stamped)
+    for (const [id] of entry?.stamps ?? []) if (!versions.has(id)) others.add(id)
+  if (others.size > 0) {
+    const more = await reads.get([...others].map((id) => prefix + id))
+    for (const [index, id] of [...others].entries()) versions.set(id, more[index] as Reading)
+  }
+  for (const look of stamped) checkStamps(parts, look, versions)
+}
+
+/** P2: a write that this instance has sent, over whichever connection, comes before the read. */
+async function awaitWrites({ tier, commands }: Parts, looks: Look[]): Promise<void> {
+  const pending = new Set(looks)
+  const inTurn = async () => {
+    for (const look of pending) {
+      if (tier.isWriting(look.name)) await tier.whenWritten(look.name)
+      pending.delete(look)
+    }
+  }
+  await withDeadline(inTurn(), commands.timeoutMs, 'A write to the key').catch((error: Error) => {
+    for (const look of pending) if (tier.isWriting(look.name)) look.failure = error
+  })
+}
+
+function open(parts: Parts, look: Look, reading: Reading): void {
+  if (parts.unconfirmed.has(look.name)) look.failure = UNTRUSTED
+  if (look.failure || reading === null) return
+  if (reading instanceof Error) {
+    look.failure = reading
+    return
+  }
+  look.bytes = reading
+  try {
+    look.entry = new Envelope(reading)
+  } catch (error) {
+    look.discard(parts, error)
+  }
+}
+
+/** A version that is missing matches nothing, so losing one can only cause a load. */
+function checkStamps(parts: Parts, look: Look, versions: Map<string, Reading>): void {
+  const { stamps, hasValue } = look.entry as Envelope
+  for (const [id, version] of stamps) {
+    const current = parts.unconfirmed.has(parts.prefix + id) ? UNTRUSTED : versions.get(id)
+    if (current instanceof Error) look.failure = current
+    if (current instanceof Error || current?.toString('latin1') !== version) look.entry = undefined
+  }
+  // A value that was stored without one of the caller's tags has missed that tag's invalidations.
+  if (hasValue && !look.versions.every((id) => stamps.some((stamp) => stamp[0] === id)))
+    look.entry = undefined
+}

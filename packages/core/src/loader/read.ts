@@ -1,0 +1,29 @@
+import { heldEntry } from './held.js'
+import type { Job } from './job.js'
+import { checkKey } from './keys.js'
+import type { Parts } from './parts.js'
+import { Resolution } from './resolve.js'
+
+const first = (values: unknown[]) => values[0]
+
+/** One key that the local tier did not have. */
+export function readMissed(parts: Parts, key: string, job: Job): Promise<unknown> {
+  parts.checkOpen()
+  const resolution = new Resolution(parts, job, [undefined])
+  resolution.ask(checkKey(key), 0)
+  return resolution.run().then(first)
+}
+
+/** The keys' values in order, from whichever tier has them. */
+export function readMany(parts: Parts, keys: readonly unknown[], job: Job): Promise<unknown[]> {
+  parts.checkOpen()
+  job.signal?.throwIfAborted()
+  const values: unknown[] = []
+  const resolution = new Resolution(parts, job, values)
+  for (const key of keys) {
+    const held = job.preloads ? undefined : heldEntry(parts.tier, key as string)
+    if (!held) resolution.ask(checkKey(key), values.length)
+    values.push(held?.take(job.settings.frozen))
+  }
+  return resolution.run()
+}

@@ -1,0 +1,117 @@
+import { At, MARKER, TOKEN_LENGTH, VERSION } from '../codec/envelope.js'
+import { Script } from '../redis/script.js'
+
+// Every script here is safe to run twice, and none can put a value where its token is no longer found.
+
+const PRELUDE = `
+  local token = ARGV[1]
+  local magic = string.char(${MARKER}, ${VERSION})
+  local time = redis.call('TIME')
+  local now = time[1] * 1000 + math.floor(time[2] / 1000)
+  local function header(holder, leaseEnd, awaited)
+    return magic .. token .. holder .. struct.pack('>I6BI6', leaseEnd, awaited, now)
+  end`
+
+const READ_HEAD = `
+  local function read(key)
+    local head = redis.pcall('GETRANGE', key, 0, ${At.stamps - 1})
+    if type(head) ~= 'string' or #head < ${At.stamps} or head:sub(1, 2) ~= magic then return nil end
+    local id, holder, leaseEnd, awaited, _, _, stampBytes =
+      struct.unpack('>c${TOKEN_LENGTH}c${TOKEN_LENGTH}I6BI6I6I2', head, ${At.id + 1})
+    local bare = redis.call('STRLEN', key) == ${At.stamps} + stampBytes
+    return id, holder, leaseEnd, awaited, bare
+  end`
+
+export const GRANTED = 1
+export const CHANGED = 0
+
+/**
+ * ARGV: token, lease, lifetime of a bare claim, whether to ask for a wake-up; then for each key the id
+ * of the entry that the caller saw, and the tail of a bare claim to put in its place ('' keeps its value).
+ * Replies for each key GRANTED, CHANGED, or the claim in the way as { holder, milliseconds left }.
+ */
+export const CLAIM = new Script(`${PRELUDE}${READ_HEAD}
+  local lease, replies = now + ARGV[2], {}
+  for i, key in ipairs(KEYS) do
+    local seen, tail = ARGV[3 + 2 * i], ARGV[4 + 2 * i]
+    local id, holder, leaseEnd, awaited, bare = read(key)
+    replies[i] = ${GRANTED}
+    if holder == token then
+    elseif id and leaseEnd > now and (id ~= seen or tail == '') then
+      if awaited == 0 and ARGV[4] == '1' then redis.call('SETRANGE', key, ${At.awaited}, '\\1') end
+      replies[i] = { holder, leaseEnd - now }
+    elseif tail ~= '' and (not id or id == seen or bare) then
+      redis.call('SET', key, header(token, lease, awaited or 0) .. tail, 'PX', ARGV[3])
+    elseif id == seen then
+      redis.call('SETRANGE', key, ${At.holder}, token .. struct.pack('>I6', lease))
+    else
+      replies[i] = ${CHANGED}
+    end
+  end
+  return replies`)
+
+/** ARGV: token, lease, lifetime, tail. Puts a bare claim in place of whatever the key holds. */
+export const SEIZE = new Script(`${PRELUDE}
+  return redis.call('SET', KEYS[1], header(token, now + ARGV[2], 0) .. ARGV[4], 'PX', ARGV[3])`)
+
+/**
+ * ARGV: token, lease, lifetime of a bare claim (0 deletes it). Moves the end of each claim that is
+ * still this token's. Replies with the positions of the keys that another instance waits for.
+ */
+export const RENEW = new Script(`${PRELUDE}${READ_HEAD}
+  local wake = {}
+  for i, key in ipairs(KEYS) do
+    local _, holder, _, awaited, bare = read(key)
+    if holder == token then
+      if bare and ARGV[3] == '0' then
+        redis.call('DEL', key)
+      else
+        redis.call('SETRANGE', key, ${At.leaseEnd}, struct.pack('>I6', now + ARGV[2]))
+        if bare then redis.call('PEXPIRE', key, ARGV[3]) end
+      end
+      if awaited == 1 then wake[#wake + 1] = i end
+    end
+  end
+  return wake`)
+
+/**
+ * ARGV: token; then for each key its TTL ('' for none, 0 to store nothing) and its tail. Stores where
+ * the claim is still this token's (P6). Replies with the positions of the keys to announce: a value was
+ * replaced, or somebody may be waiting.
+ */
+export const STORE = new Script(`${PRELUDE}${READ_HEAD}
+  local head, announce = header(string.rep('\\0', ${TOKEN_LENGTH}), 0, 0), {}
+  for i, key in ipairs(KEYS) do
+    local ttl, tail = ARGV[2 * i], ARGV[2 * i + 1]
+    local id, holder, _, awaited, bare = read(key)
+    if holder == token then
+      if ttl == '0' then redis.call('UNLINK', key)
+      elseif ttl == '' then redis.call('SET', key, head .. tail)
+      else redis.call('SET', key, head .. tail, 'PX', ttl) end
+    end
+    if not id or (holder == token and (awaited == 1 or not bare)) then announce[#announce + 1] = i end
+  end
+  return announce`)
+
+/**
+ * ARGV: a new version, and how long the keys must last ('' for ever), then twice that. Replies with each
+ * key's version. The TTL grows in large steps, as each change drops the copies of the version everywhere.
+ */
+export const STAMP = new Script(`
+  local versions = {}
+  for i, key in ipairs(KEYS) do
+    local version = redis.pcall('GET', key)
+    local isNew = type(version) ~= 'string' or not version:find('^[%w_-]+$') or #version ~= ${TOKEN_LENGTH}
+    if isNew then
+      version = ARGV[1]
+      redis.call('SET', key, version)
+    end
+    local left = redis.call('PTTL', key)
+    if ARGV[2] == '' then
+      if left >= 0 then redis.call('PERSIST', key) end
+    elseif isNew or (left >= 0 and left < tonumber(ARGV[2])) then
+      redis.call('PEXPIRE', key, ARGV[3])
+    end
+    versions[i] = version
+  end
+  return versions`)

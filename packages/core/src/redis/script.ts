@@ -1,0 +1,14 @@
+import { createHash } from 'node:crypto'
+
+export type Argument = string | number | Buffer
+
+/** A Lua script, named by its SHA-1 wherever the server already knows it. */
+export class Script {
+  readonly source: string
+  readonly sha: string
+
+  constructor(source: string) {
+    this.source = source.replace(/^\s+/gm, '')
+    this.sha = createHash('sha1').update(this.source).digest('hex')
+  }
+}
