@@ -1,5 +1,14 @@
 /** The figures of `stats()` that say how things stand now. Every other number there only goes up. */
-const GAUGES = new Set(['localEntries', 'localBytes', 'hotKeys', 'trackedKeys', 'detectors'])
+const GAUGES = new Set([
+  'localEntries',
+  'localBytes',
+  'hotKeys',
+  'detectors',
+  'runningLoads',
+  'queuedLoads',
+  'openBreakers',
+  'unconfirmedInvalidations',
+])
 
 /** The numbers of `stats()`, split so that detectors know which to turn into rates. Flags become 0 or 1. */
 export function totalsOf(stats: object): Record<'counters' | 'gauges', Record<string, number>> {

@@ -1,12 +1,13 @@
-import { FakeClock, seededRandom, until } from '@hotkeep/testkit'
+import { FakeClock, seededRandom, startCluster, until } from '@hotkeep/testkit'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Events } from '../../src/base/events.js'
 import { Auditor, BYTES_PER_ROUND, READS_PER_ROUND } from '../../src/coherence/auditor.js'
 import { isSameReply } from '../../src/coherence/origin.js'
+import { createHotCache } from '../../src/index.js'
 import { GET, Lease } from '../../src/local/copy.js'
 import { LocalTier } from '../../src/local/tier.js'
-import { CLIENTS, collect, readLocally, setUp } from '../fixture.js'
+import { CLIENTS, collect, HOLD_ALL, readLocally, setUp } from '../fixture.js'
 
 const audited = (cache, more) => {
   const target = cache.stats().audits + more
@@ -30,6 +31,23 @@ describe('with a user who may not run the heartbeat’s script', { timeout: 60_0
     expect(cache.stats()).toMatchObject({ staleCopies: 1, localEntries: 0, invalidations: 0 })
     expect(await readLocally(cache, () => read(cache.client))).toEqual(after)
   })
+
+  test('SWAPDB under an entry is found, after audits that found it sound', async () => {
+    const { plain, instance } = await setUp()
+    await plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@write', '-@scripting')
+    await (await instance()).set('user:7', 'old', { ttl: '10m' })
+    await (await instance({}, { db: 1 })).set('user:7', 'new', { ttl: '10m' })
+    const cache = await instance({ maxStale: '500ms' }, { username: 'shop', password: 'secret' })
+    const stale = collect(cache, 'staleCopy')
+    const read = () => cache.getOrLoad('user:7', () => 'loaded', { ttl: '10m' })
+    expect(await readLocally(cache, read)).toBe('old')
+    await audited(cache, 2)
+    expect(stale).toEqual([])
+    await plain.swapdb(0, 1)
+    await until(() => stale.length > 0, { timeout: 40_000 })
+    expect(stale).toMatchObject([{ key: 'user:7', kind: 'entry' }])
+    expect(await read()).toBe('new')
+  })
 })
 
 describe('no false alarm', { timeout: 60_000 }, () => {
@@ -48,6 +66,23 @@ describe('no false alarm', { timeout: 60_000 }, () => {
     await readLocally(cache, () => redis.getBuffer('missing'))
     await audited(cache, 2 * READS_PER_ROUND + 1)
     expect(cache.stats()).toMatchObject({ staleCopies: 0, localEntries: 5 })
+  })
+
+  test('for entries and replies on the nodes of a Cluster', async () => {
+    const cluster = await startCluster()
+    onTestFinished(() => cluster.stop())
+    const cache = createHotCache(cluster.client(), { rules: HOLD_ALL, maxStale: '500ms' })
+    onTestFinished(() => cache.close())
+    await cache.client.sadd('a', 'x', 'y')
+    await until(
+      async () => {
+        await cache.client.smembers('a')
+        await cache.getOrLoad('b', () => ({ at: new Date(0) }), { ttl: '10m', tags: ['c'] })
+        return cache.stats().audits >= 7
+      },
+      { timeout: 40_000 },
+    )
+    expect(cache.stats().staleCopies).toBe(0)
   })
 
   test('under heavy writes and expiry', async () => {

@@ -3,6 +3,7 @@ import { metrics } from '@opentelemetry/api'
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics'
 import { Registry, register } from 'prom-client'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { totalsOf } from '../../src/fleet/totals.js'
 import { METRICS } from '../../src/metrics/table.js'
 import * as opentelemetry from '../../src/opentelemetry.js'
 import * as prometheus from '../../src/prometheus.js'
@@ -113,6 +114,17 @@ test.each([Registry.PROMETHEUS_CONTENT_TYPE, Registry.OPENMETRICS_CONTENT_TYPE])
     )
   },
 )
+
+test('every number of stats() has one metric, of the kind that detectors are told', async () => {
+  const { instance } = await setUp()
+  const stats = (await instance()).stats()
+  const { counters } = totalsOf(stats)
+  for (const name of Object.keys(stats).filter((each) => typeof stats[each] === 'number')) {
+    const marked = { ...stats, [name]: -1, byRule: [{ rule: '*', [name]: -1 }] }
+    const kinds = METRICS.filter(({ read }) => read(marked)[0][0] === -1).map(({ kind }) => kind)
+    expect(kinds, name).toEqual([name in counters ? 'counter' : 'gauge'])
+  }
+})
 
 test('the manual lists every metric', () => {
   const page = readFileSync(new URL('../../../../docs/sdk-metrics.md', import.meta.url), 'utf8')
