@@ -40,6 +40,7 @@ const tasks = {
 
   'test:servers': testServers,
   demo: program('examples/demo/dist/main.js'),
+  'example:flash-sale': program('examples/flash-sale/dist/main.js'),
   bench: program('packages/bench/dist/main.js'),
   chaos: program('packages/chaos/dist/main.js'),
 }
