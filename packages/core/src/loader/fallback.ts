@@ -10,6 +10,8 @@ interface Unclaimed {
   load: Load
   /** Until when its result counts as current: `maxStale` from the loader's start. */
   until: number
+  /** The most changes to tags that it survives. */
+  tagChanges: number
 }
 
 /**
@@ -21,10 +23,12 @@ export class Fallback {
   readonly #hotness: Hotness
   readonly #maxStaleMs: number
   readonly #running = new Map<string, Unclaimed>()
-  readonly #results = new LRUCache<string, { payload: Buffer; until: number; tagged: boolean }>({
+  readonly #results = new LRUCache<string, { payload: Buffer; until: number; tagChanges: number }>({
     maxSize: MAX_BYTES,
     sizeCalculation: ({ payload }, name) => OVERHEAD_BYTES + 2 * name.length + payload.length,
   })
+
+  #tagChanges = 0
 
   constructor(clock: Clock, hotness: Hotness, maxStaleMs: number) {
     this.#clock = clock
@@ -36,9 +40,13 @@ export class Fallback {
   share(load: Load): Outcome | Promise<Outcome> {
     const now = this.#clock.now()
     const result = this.#results.get(load.name)
-    if (result && now < result.until) return result.payload
+    if (result && now < result.until && this.#tagChanges <= result.tagChanges) return result.payload
     const running = this.#running.get(load.name)
-    if (!running) return void this.#running.set(load.name, { load, until: Number.POSITIVE_INFINITY })
+    if (!running || this.#tagChanges > running.tagChanges) {
+      const tagChanges = load.versions.length > 0 ? this.#tagChanges : Number.POSITIVE_INFINITY
+      this.#running.set(load.name, { load, until: Number.POSITIVE_INFINITY, tagChanges })
+      return undefined
+    }
     running.load.flight.attend()
     // A load that began too long ago is waited out, not joined: the database still sees one at a time.
     return now < running.until ? running.load.outcome : running.load.outcome.then(() => undefined)
@@ -57,7 +65,7 @@ export class Fallback {
     const counter = this.#hotness.counter(load.key)
     if (!payload || !counter || !this.#hotness.mayHold(counter, 'entry')) return
     const until = Math.min(running.until, this.#clock.now() + ttlMs)
-    this.#results.set(load.name, { payload, until, tagged: load.versions.length > 0 })
+    this.#results.set(load.name, { payload, until, tagChanges: running.tagChanges })
   }
 
   forget(name: string): void {
@@ -67,10 +75,7 @@ export class Fallback {
 
   /** With no versions to compare, a change to any tag or family ends all that depends on one. */
   forgetTagged(): void {
-    for (const [name, { load }] of this.#running) if (load.versions.length > 0) this.#running.delete(name)
-    for (const [name, { until, tagged }] of [...this.#results]) {
-      if (tagged || until <= this.#clock.now()) this.#results.delete(name)
-    }
+    this.#tagChanges++
   }
 
   forgetAll(): void {

@@ -47,7 +47,7 @@ export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
 
 /** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
 export function holdIfHot(parts: Parts, { key, name }: Look, entry: Envelope, settings: Settings): void {
-  const { hotness, coherence, unconfirmed, prefix } = parts
+  const { hotness, coherence, prefix } = parts
   const counter = hotness.counter(key)
   if (!counter || !hotness.mayHold(counter, 'entry')) return
   if (coherence.filler.isBig(key, ENTRY, entry.payload.length)) return
@@ -57,7 +57,7 @@ export function holdIfHot(parts: Parts, { key, name }: Look, entry: Envelope, se
   for (const [id, version] of entry.stamps) {
     if (parts.tier.entry(id)?.value === version) continue
     void coherence.fillEntry(id, undefined, (bytes) =>
-      bytes && !unconfirmed.has(prefix + id)
+      bytes && !parts.isUnsettled(prefix + id)
         ? { value: bytes.toString('latin1'), bytes: bytes.length }
         : undefined,
     )
@@ -71,7 +71,7 @@ export function refreshDue(entry: Envelope, { refreshMs }: Settings): number {
 
 /** The copy ends when a refresh is due, so that the hit path needs no deadline of its own for that. */
 function prepare(parts: Parts, name: string, bytes: Buffer, settings: Settings): Content | undefined {
-  if (parts.unconfirmed.has(name)) return undefined
+  if (parts.isUnsettled(name)) return undefined
   try {
     const entry = new Envelope(bytes)
     const maxAgeMs = Math.min(entry.expiresAt, refreshDue(entry, settings)) - parts.commands.now(name)

@@ -55,12 +55,16 @@ export class Invalidator {
     this.#retryLater()
   }
 
-  async #delete(names: string[]): Promise<void> {
-    const { tier, prefix } = this.#parts
-    for (const name of names) {
-      tier.beginWrite(name)
-      tier.drop(name.slice(prefix.length))
+  #delete(names: string[]): Promise<void> {
+    const { tier, writes, prefix } = this.#parts
+    const dropPlainCopies = () => {
+      for (const name of names) tier.drop(name.slice(prefix.length))
     }
+    dropPlainCopies()
+    return writes.during(names, () => this.#unlinkAll(names).finally(dropPlainCopies))
+  }
+
+  async #unlinkAll(names: string[]): Promise<void> {
     let next = 0
     let failure: unknown
     const work = async () => {
@@ -68,7 +72,6 @@ export class Invalidator {
         const step = names.slice(next, next + KEYS_PER_STEP)
         next += KEYS_PER_STEP
         failure = (await this.#unlink(step)) ?? failure
-        for (const name of step) tier.endWrite(name)
       }
     }
     await Promise.all(

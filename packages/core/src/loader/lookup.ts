@@ -38,15 +38,18 @@ export class Look {
 
 /** Reads the entries, with the versions that they depend on. It never rejects. */
 export async function lookUp(parts: Parts, looks: Look[]): Promise<void> {
-  const { tier, reads, prefix } = parts
-  if (looks.some(({ name }) => tier.isWriting(name))) await awaitWrites(parts, looks)
+  const { tier, reads, writes, prefix } = parts
+  const versionName = (id: string) => prefix + id
+  if (!writes.isEmpty)
+    await writes.settled(looks.flatMap((look) => [look.name, ...look.versions.map(versionName)]))
+  if (looks.some(({ name }) => tier.isWriting(name))) await awaitClientWrites(parts, looks)
   const places = looks.map(({ name }) => reads.add(name))
   // The versions that the caller names are most likely the stored ones, so they share the round trip.
   let versionPlaces: Map<string, number> | undefined
   for (const { versions } of looks) {
     for (const id of versions) {
       versionPlaces ??= new Map()
-      if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(prefix + id))
+      if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(versionName(id)))
     }
   }
   const readings = await reads.readings
@@ -68,14 +71,16 @@ export async function lookUp(parts: Parts, looks: Look[]): Promise<void> {
   for (const { entry } of stamped)
     for (const [id] of entry?.stamps ?? []) if (!versions.has(id)) others.add(id)
   if (others.size > 0) {
-    const more = await reads.get([...others].map((id) => prefix + id))
+    const names = [...others].map(versionName)
+    await writes.settled(names)
+    const more = await reads.get(names)
     for (const [index, id] of [...others].entries()) versions.set(id, more[index] as Reading)
   }
   for (const look of stamped) checkStamps(parts, look, versions)
 }
 
-/** P2: a write that this instance has sent, over whichever connection, comes before the read. */
-async function awaitWrites({ tier, commands }: Parts, looks: Look[]): Promise<void> {
+/** P2: a write that was sent through `cache.client`, so over another connection, comes before the read. */
+async function awaitClientWrites({ tier, commands }: Parts, looks: Look[]): Promise<void> {
   const pending = new Set(looks)
   const inTurn = async () => {
     for (const look of pending) {

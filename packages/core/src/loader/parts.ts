@@ -16,6 +16,7 @@ import { Gate } from './gate.js'
 import { RESERVED } from './keys.js'
 import { Loads } from './load.js'
 import type { CacheAsideSettings } from './options.js'
+import { OwnWrites } from './own-writes.js'
 import { Unconfirmed } from './unconfirmed.js'
 
 /** What entries need from the rest of the cache. */
@@ -84,6 +85,7 @@ export class Parts {
   readonly claims: Claims
   readonly gate: Gate
   readonly fallback: Fallback
+  readonly writes: OwnWrites
   readonly loads = new Loads()
   readonly unconfirmed = new Unconfirmed()
   /** Last steps that `close` takes, and waits for, while Redis can still be reached. */
@@ -105,6 +107,7 @@ export class Parts {
     this.reads = new Reads(this.commands)
     this.announcer = new Announcer(this.commands, this.tier, this.events)
     this.claims = new Claims(this.commands, this.announcer, Math.random)
+    this.writes = new OwnWrites(this.tier)
     this.gate = new Gate(maxConcurrent, maxQueued)
     this.fallback = new Fallback(this.clock, this.hotness, around.maxStaleMs)
     const reserved = this.prefix + RESERVED
@@ -124,6 +127,11 @@ export class Parts {
       openBreakers: this.commands.openBreakers,
       unconfirmedInvalidations: this.unconfirmed.size,
     }
+  }
+
+  /** Whether what Redis holds under this name is about to change, or should have. No copy is made of it. */
+  isUnsettled(name: string): boolean {
+    return this.writes.has(name) || this.unconfirmed.has(name)
   }
 
   checkOpen(): void {

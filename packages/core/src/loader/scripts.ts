@@ -29,6 +29,7 @@ export const CHANGED = 0
  * ARGV: token, lease, lifetime of a bare claim, whether to ask for a wake-up; then for each key the id
  * of the entry that the caller saw, and the tail of a bare claim to put in its place ('' keeps its value).
  * Replies for each key GRANTED, CHANGED, or the claim in the way as { holder, milliseconds left }.
+ * A lease that ends too far ahead was written before the clock was set back, and counts as lapsed.
  */
 export const CLAIM = new Script(`${PRELUDE}${READ_HEAD}
   local lease, replies = now + ARGV[2], {}
@@ -37,7 +38,7 @@ export const CLAIM = new Script(`${PRELUDE}${READ_HEAD}
     local id, holder, leaseEnd, awaited, bare = read(key)
     replies[i] = ${GRANTED}
     if holder == token then
-    elseif id and leaseEnd > now and (id ~= seen or tail == '') then
+    elseif id and leaseEnd > now and leaseEnd <= lease + ARGV[2] and (id ~= seen or tail == '') then
       if awaited == 0 and ARGV[4] == '1' then redis.call('SETRANGE', key, ${At.awaited}, '\\1') end
       replies[i] = { holder, leaseEnd - now }
     elseif tail ~= '' and (not id or id == seen or bare) then

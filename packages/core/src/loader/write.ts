@@ -20,32 +20,29 @@ export interface Write {
  * seizure leaves no value. If the write fails, the old value is invalidated, since it is out of date.
  */
 export async function writeEntry(parts: Parts, invalidator: Invalidator, write: Write): Promise<void> {
-  const { claims, announcer, tier, codec } = parts
+  const { claims, announcer, writes, codec } = parts
   const { key, value, versions, settings } = write
   parts.checkOpen()
   const name = parts.prefix + key
   const claim = { name, versions, stamps: NO_STAMPS, trouble: undefined as Error | undefined }
   const token = newToken()
-  const store = async (payload: Buffer) => {
-    await Promise.all([
-      announcer.announceWith([name], claims.seize(token, name)),
-      stamp(parts, [claim], write),
-    ])
-    if (claim.trouble) throw claim.trouble
-    await claims.store(token, [{ claim, payload, isNull: value === null || value === undefined }], settings)
+  const store = async () => {
+    let payload: Buffer | undefined
+    try {
+      payload = codec.encode(value)
+      await Promise.all([
+        announcer.announceWith([name], claims.seize(token, name)),
+        stamp(parts, [claim], write),
+      ])
+      if (claim.trouble) throw claim.trouble
+      await claims.store(token, [{ claim, payload, isNull: value === null || value === undefined }], settings)
+    } catch (error) {
+      invalidator.distrust(name)
+      throw payload ? new UnconfirmedError('a set, so the entry will be invalidated', error) : error
+    }
   }
-  let payload: Buffer | undefined
   parts.hotness.write(key)
-  tier.beginWrite(name)
-  try {
-    payload = codec.encode(value)
-    await parts.finishing(store(payload))
-  } catch (error) {
-    invalidator.distrust(name)
-    throw payload ? new UnconfirmedError('a set, so the entry will be invalidated', error) : error
-  } finally {
-    tier.endWrite(name)
-  }
+  await parts.finishing(writes.during([name], store))
   if (write.confirm) await parts.coherence.confirm([name])
 }
 

@@ -4,13 +4,14 @@ import type { HotkeepError } from '../base/errors.js'
 import type { Events } from '../base/events.js'
 import { Breaker } from './breaker.js'
 import type { RedisNode } from './connection.js'
-import { isRedirect, isReplyError } from './refusal.js'
+import { isRedirect, isRefusal, isReplyError } from './refusal.js'
 import type { Argument, Script } from './script.js'
 import { unavailable } from './session.js'
 import type { Topology } from './topology.js'
 
 /** How long the very first connections may take, DNS, TLS and a Cluster's discovery included. */
 const STARTUP_MS = 2000
+const REPORT_EVERY_MS = 10_000
 
 /** A key's name, which stands for the node that owns it, or a node. */
 type Target = string | RedisNode
@@ -31,6 +32,7 @@ export class Commands {
   /** Set once a wait for the caller's client has run out, so that one outage costs one wait. */
   #disconnected: HotkeepError | undefined
   #startupEnd: number | undefined
+  #reportAt = 0
   #closed = false
 
   constructor(topology: Topology, clock: Clock, events: Events, timeoutMs: number) {
@@ -57,8 +59,9 @@ export class Commands {
     if (this.#closed) return Promise.reject(unavailable('the cache is closed'))
     const node = typeof target === 'string' ? this.topology.nodeOf(target) : target
     if (!node || node.gone) return this.#whenConnected(() => this.send(target, command, args))
-    const reply = this.#breakerOf(node).send(command, args, this.#connectMs())
-    return this.topology.isCluster ? reply.catch((error) => this.#redirect(error, command, args)) : reply
+    return this.#breakerOf(node)
+      .send(command, args, this.#connectMs())
+      .catch((error) => this.#recover(error, command, args))
   }
 
   /** All `keys` must share a slot. A script that the server has forgotten runs late, so out of order. */
@@ -134,11 +137,21 @@ export class Commands {
   }
 
   /** The caller's Cluster client follows a redirect, and learns the new slot map from it. */
-  #redirect(error: unknown, command: string, args: Argument[]): Promise<unknown> {
+  #recover(error: unknown, command: string, args: Argument[]): Promise<unknown> {
+    if (isRefusal(error) && !error.message.startsWith('NOSCRIPT')) this.#report(command, error)
     if (isReplyError(error) && /^(READONLY|CLUSTERDOWN)/.test(error.message)) this.topology.refresh()
-    if (!isRedirect(error)) throw error
+    if (!this.topology.isCluster || !isRedirect(error)) throw error
     const reply = this.topology.caller.callBuffer(command, args)
     return withDeadline(reply, Math.max(STARTUP_MS, this.timeoutMs), 'A command to a moving slot')
+  }
+
+  /** Reads go on without Redis, so a missing permission or a full server could otherwise pass unnoticed. */
+  #report(command: string, error: Error): void {
+    if (this.#clock.now() < this.#reportAt) return
+    this.#reportAt = this.#clock.now() + REPORT_EVERY_MS
+    // The reply to an unknown command quotes its arguments.
+    const [reason] = error.message.split(', with args')
+    this.#events.fail('REDIS_REFUSED', `Redis refused ${command.toUpperCase()}`, reason)
   }
 
   #whenConnected<Reply>(retry: () => Promise<Reply>): Promise<Reply> {
@@ -150,13 +163,22 @@ export class Commands {
       return Promise.reject(unavailable('no known node serves the key'))
     }
     if (this.#disconnected) return Promise.reject(this.#disconnected)
-    // A client that is reconnecting has already been refused, and gets no time for starting up.
-    this.#cancelWait ??= afterDeadline(status === 'reconnecting' ? this.timeoutMs : this.#connectMs(), () => {
+    this.#cancelWait ??= this.#waitForCaller()
+    return new Promise((resolve) => this.#parked.push(() => resolve(retry())))
+  }
+
+  /** Only a first attempt to connect gets the time for starting up: one that is 'reconnecting' has failed. */
+  #waitForCaller(): () => void {
+    this.#connectMs()
+    return afterDeadline(this.timeoutMs, () => {
+      if (this.topology.caller.status.startsWith('connect') && this.#connectMs() > this.timeoutMs) {
+        this.#cancelWait = this.#waitForCaller()
+        return
+      }
       this.#disconnected = unavailable('the client is not connected')
       this.#events.emit('error', this.#disconnected)
       this.#unpark()
     })
-    return new Promise((resolve) => this.#parked.push(() => resolve(retry())))
   }
 
   #unpark(): void {

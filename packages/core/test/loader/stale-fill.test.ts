@@ -1,7 +1,7 @@
 import { until } from '@hotkeep/testkit'
 import { describe, expect, test, vi } from 'vitest'
 import { MODES, readLocally, setUp } from '../fixture.js'
-import { COLD, caughtUp, PATIENT, stalled, TTL, unreachable } from './database.js'
+import { COLD, caughtUp, PATIENT, stalled, TTL, times, unreachable } from './database.js'
 
 const TAGGED = { ...TTL, tags: ['t'] }
 const KEY = 'user:1:v1'
@@ -152,13 +152,25 @@ test('invalidateAfter invalidates when the write throws, and checks its keys bef
   expect([await cache.peek('k'), await cache.peek('tagged')]).toEqual([undefined, undefined])
 })
 
+test('a key that is invalidated without a pause can still be read through Redis', async () => {
+  const cache = await (await setUp()).instance(COLD)
+  let reading = true
+  const writers = times(4, async () => {
+    while (reading) await cache.invalidate('k')
+  })
+  expect(await cache.getOrLoad('k', () => 1, TTL)).toBe(1)
+  reading = false
+  await Promise.all(writers)
+  expect(cache.stats().unclaimedLoads).toBe(0)
+})
+
 test('againAfter removes what was loaded from a lagging replica, at the latest on close', async () => {
-  const { instance, plain } = await setUp()
-  const cache = await instance(COLD)
-  for (const [key, againAfter] of Object.entries({ soon: '300ms', late: '10m' })) {
-    await Promise.all([cache.invalidate(key, { againAfter }), cache.getOrLoad(key, () => 'lagging', TTL)])
-  }
-  await until(async () => (await cache.peek('soon')) === undefined)
+  const { instance, plain, server } = await setUp()
+  const cache = await instance({ ...COLD, fleet: false })
+  await cache.invalidate('soon', { againAfter: '10ms' })
+  await until(async () => (await server.calls('unlink')) === 2)
+  await cache.invalidate('late', { againAfter: '10m' })
+  await cache.getOrLoad('late', () => 'lagging', TTL)
   expect((await cache.peek('late')).value).toBe('lagging')
   await cache.close()
   expect(await plain.exists(cache.entryKey('late'))).toBe(0)
