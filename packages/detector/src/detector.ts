@@ -197,10 +197,11 @@ export class Detector extends EventEmitter<DetectorEvents> {
 
   /** As `cache.invalidate(keys)` on an instance of each of the app's dbs and prefixes. At most 250 keys. */
   async invalidate(app: string, keys: string[], { by }: Pick<EditOptions, 'by'>): Promise<void> {
-    if (!Array.isArray(keys) || keys.length === 0 || keys.length > MAX_LISTED_KEYS || !keys.every(isKeyId)) {
+    const isText = (key: unknown) => isKeyId(key) && key !== '' && key.isWellFormed()
+    if (!Array.isArray(keys) || keys.length === 0 || keys.length > MAX_LISTED_KEYS || !keys.every(isText)) {
       throw new HotkeepError(
         'INVALID_CHANGE',
-        `keys: must be 1 to ${MAX_LISTED_KEYS} keys of at most 1024 bytes`,
+        `keys: must be 1 to ${MAX_LISTED_KEYS} keys, each UTF-8 text of 1 to 1024 bytes`,
       )
     }
     const { scopes, instances, orders, control, problems } = this.#replica

@@ -223,3 +223,25 @@ test('state of a newer version is never overwritten, and other apps go on', asyn
   expect((await detector.change('blog', ban('a'), ana)).revision).toBe(1)
   expect(await server.command('hget', CONTROL_KEY, '9:abc:shop')).toBe('{"version":2}')
 })
+
+test("an operator's invalidation deletes the entry in each db, leaves plain keys, and is audited", async () => {
+  const server = await redisServer()
+  const detector = await detectorOn(server.url)
+  await expect(detector.invalidate('shop', ['user:7'], ana)).rejects.toMatchObject({ code: 'UNAVAILABLE' })
+  const caches = [cacheOn(server.client()), cacheOn(server.client({ db: 2, keyPrefix: 'eu:' }))]
+  for (const cache of caches) {
+    await cache.ready()
+    await until(() => cache.set('user:7', 'old', { ttl: '1h' }).then(() => true))
+    await cache.client.set('user:7', 'plain')
+  }
+  await until(() => detector.instances('shop').length === 2)
+
+  await detector.invalidate('shop', ['user:7'], ana)
+
+  for (const cache of caches) {
+    expect(await cache.getOrLoad('user:7', () => 'new', { ttl: '1h' })).toBe('new')
+    expect(await cache.client.get('user:7')).toBe('plain')
+  }
+  expect(detector.audit('shop')).toMatchObject([{ action: 'invalidate', by: 'ana', detail: '"user:7"' }])
+  await expect(detector.invalidate('shop', [''], ana)).rejects.toMatchObject({ code: 'INVALID_CHANGE' })
+})

@@ -138,6 +138,7 @@ test('rates include local hits, bytes and the busiest instance, and writes are c
   await until(() => detector.totals('shop').history.at(-1).rates.localHits > 0)
   expect(detector.totals('shop').counters.localHits).toBeGreaterThan(0)
   await until(() => detector.totals('shop').history.at(-1).gauges.localEntries === 2)
+  expect(detector.instances('shop')[0].gauges).toMatchObject({ serving: expect.any(Number), runningLoads: 0 })
 })
 
 test('a new instance is given the hot set, and a later detector learns the rules of running instances', async () => {
