@@ -1,4 +1,4 @@
-import { startCluster, startProxy, startRedis, until } from '@hotkeep/testkit'
+import { startCluster, startProxy, startRedis, startSentinel, until } from '@hotkeep/testkit'
 import fc from 'fast-check'
 import { Cluster, Redis } from 'ioredis'
 import { Cluster as Cluster5, Redis as Redis5 } from 'ioredis5'
@@ -10,11 +10,29 @@ import { gate, range } from './fixture.js'
 let server
 let proxy
 let cluster
+let sentinel
 beforeAll(async () => {
-  ;[server, cluster] = await Promise.all([startRedis(), startCluster({ proxied: true })])
+  ;[server, cluster, sentinel] = await Promise.all([
+    startRedis(),
+    startCluster({ proxied: true }),
+    startSentinel({ proxied: true }),
+  ])
   proxy = await startProxy(server.port)
+  const rights = '~mine* ~hk:@* &hk:@lock:* +eval +evalsha +time +subscribe +publish +ping +pubsub|numsub'
+  const commands = '+@string +@hash +@list +@set +@sortedset +@keyspace +info'
+  await server.command(
+    'acl',
+    'setuser',
+    'documented',
+    'on',
+    '>secret',
+    'resetchannels',
+    ...`${rights} ${commands}`.split(' '),
+  )
 })
-afterAll(() => Promise.all([proxy.stop(), server.stop(), cluster.stop()]))
+afterAll(() => Promise.all([proxy.stop(), server.stop(), cluster.stop(), sentinel.stop()]))
+
+const masters = () => [server, sentinel.master, ...cluster.masters]
 
 const single =
   (Client, options = {}) =>
@@ -33,6 +51,7 @@ describe.each([
     single(Redis5, { ...unusual, stringNumbers: true }),
     false,
   ],
+  ['Sentinel', () => sentinel.client({ retryStrategy: () => 5 }), false],
   ['cache.client with a prefix', single(Redis, { keyPrefix: 'shop:', db: 3 }), true],
   [
     'a Cluster of ioredis 6 with a hash tag in its prefix',
@@ -56,7 +75,7 @@ describe.each([
     return cache ? cache.client : client
   }
   beforeAll(async () => {
-    await Promise.all([server, ...cluster.masters].map((node) => node.command('flushall')))
+    await Promise.all(masters().map((node) => node.command('flushall')))
     ;[redis, other] = await Promise.all([open(), open()])
   })
   afterAll(() => Promise.all(closers.map((close) => close())))
@@ -66,7 +85,7 @@ describe.each([
     const nodes = redis.isCluster ? redis.nodes('master') : [redis]
     const mark = `mark-${Math.random()}`
     await Promise.all(nodes.map((node) => node.echo(mark)))
-    const armed = [proxy, ...cluster.proxies].flatMap(
+    const armed = [proxy, ...sentinel.proxies, ...cluster.proxies].flatMap(
       (each) => each.find(({ sent }) => sent.includes(mark)) ?? [],
     )
     for (const connection of armed) connection.loseNextReply()
@@ -125,11 +144,7 @@ describe.each([
     })
     await held.opened
     const channels = async () =>
-      (
-        await Promise.all(
-          [server, ...cluster.masters].map((node) => node.command('pubsub', 'channels', 'hk:@lock:*')),
-        )
-      ).flat()
+      (await Promise.all(masters().map((node) => node.command('pubsub', 'channels', 'hk:@lock:*')))).flat()
     const before = await channels()
     const waiting = withLock(other, 'turns', () => order.push('waiter'))
     await until(async () => (await channels()).some((channel) => !before.includes(channel)))
@@ -161,7 +176,7 @@ describe.each([
   })
 
   test('any name and any key will do, and nothing else is written outside hk:', async () => {
-    await Promise.all([server, ...cluster.masters].map((node) => node.command('flushall')))
+    await Promise.all(masters().map((node) => node.command('flushall')))
     const unit = fc.constantFrom('{', '}', '%', '7B', ':', ' ', '\n', 'é', 'a')
     const names = new Set([
       ...fc.sample(fc.string({ unit, minLength: 1 }), { seed: 8, numRuns: 25 }),
@@ -189,4 +204,50 @@ describe.each([
 test('a binary key has its receipt in its own slot', async () => {
   const key = Buffer.from([0xff, 0x7d, 0x80])
   expect(await withTtl(cluster.client({ keyPrefix: 'shop:' }), '1m').rpush(key, 'a')).toBe(1)
+})
+
+test('the documented rights are enough', async () => {
+  const [redis, other] = range(2).map(() =>
+    server.client({ username: 'documented', password: 'secret', disableClientInfo: true }),
+  )
+  const [sale, online] = [flashSale(redis, 'rights'), onlineCount(redis, 'rights')]
+  await sale.open({ stock: 1 })
+  await sale.enter('ann')
+  await sale.ack((await sale.take())[0].userId)
+  await sale.giveBack('ann')
+  await sale.remove()
+  online.heartbeat('ann')
+  await online.close()
+  await update(redis, 'mine:rights', () => 1)
+  await withTtl(redis, '1m').rpush('mine:rights:list', 1)
+  const subscribed = await server.calls('subscribe')
+  let waiting
+  await withLock(redis, 'rights', () => {
+    waiting = withLock(other, 'rights', () => {})
+    return until(async () => (await server.calls('subscribe')) > subscribed)
+  })
+  await waiting
+  const denied = (await server.command('acl', 'log')).map((entry) => entry[entry.indexOf('object') + 1])
+  expect(denied.filter((object) => !object.startsWith('client'))).toEqual([])
+})
+
+test('a lock and a sale follow their slot to another node', async () => {
+  const redis = cluster.client()
+  const sale = flashSale(redis, 'moved')
+  await sale.open({ stock: 2 })
+  await sale.enter('ann')
+  const to = cluster.masters.find((node) => node !== cluster.nodeOf('moved'))
+  await withLock(
+    redis,
+    'moved',
+    async () => {
+      await cluster.moveSlot(cluster.slotOf('moved'), to)
+      await expect(withLock(cluster.client(), 'moved', () => {}, { wait: '0ms' })).rejects.toThrow('is taken')
+    },
+    { ttl: '1m' },
+  )
+  expect(await withLock(cluster.client(), 'moved', () => sale.enter('bob'), { wait: '0ms' })).toEqual({
+    won: true,
+    position: 2,
+  })
 })
