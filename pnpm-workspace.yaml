@@ -5,3 +5,8 @@ packages:
 # BullMQ's optional native encoder, which the tests do without.
 ignoredBuiltDependencies:
   - msgpackr-extract
+
+# Keyv's test suite lists these, one of them native, and imports neither.
+overrides:
+  "@keyv/test-suite>sqlite3": "-"
+  "@keyv/test-suite>@vitest/coverage-v8": "-"

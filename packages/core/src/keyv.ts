@@ -1,0 +1,116 @@
+import { EventEmitter } from 'node:events'
+import type { Cluster, Redis } from 'ioredis'
+import { OptionError } from './base/errors.js'
+import type { HotCache } from './cache.js'
+
+const DEFAULT_NAMESPACE = 'keyv'
+const SCAN_COUNT = 1000
+
+/**
+ * A store for Keyv 5 and 6, and so for cache-manager and NestJS. A value is a plain string at
+ * `<namespace>::<key>`, where `@keyv/redis` puts it too, and is read through `cache.client`: keys that a
+ * rule matches, such as `{ match: 'keyv::*' }`, are served from memory while they are hot.
+ *
+ * Keyv listens to its store, hence the base class. Every failure is a rejection, so nothing is emitted.
+ */
+export class HotkeepStore extends EventEmitter {
+  /** Keyv sets it, so each Keyv needs a store of its own. Default `'keyv'`. */
+  namespace: string | undefined = undefined
+  /** Keyv 5 offers `iterator()` only on a dialect that it knows. */
+  readonly opts = { dialect: 'redis' }
+  readonly #redis: Redis | Cluster
+
+  /** The cache stays yours, and may serve many stores: Keyv's `disconnect()` leaves it open. */
+  constructor(cache: HotCache<Redis | Cluster>) {
+    super()
+    if (typeof cache?.client?.sendCommand !== 'function') {
+      throw new OptionError('the cache', 'what createHotCache returns', cache)
+    }
+    this.#redis = cache.client
+  }
+
+  /** `Value` is Keyv's name for the text that it stored. */
+  async get<Value>(key: string): Promise<Value | undefined> {
+    return ((await this.#redis.get(this.#prefix() + key)) ?? undefined) as Value | undefined
+  }
+
+  /** Key by key, as the keys of one MGET must share a slot in a Cluster. */
+  async getMany<Value>(keys: string[]): Promise<(Value | undefined)[]> {
+    return Promise.all(keys.map((key) => this.get<Value>(key)))
+  }
+
+  /** It reads the value, since one copy then answers both this and `get`. */
+  async has(key: string): Promise<boolean> {
+    return (await this.get(key)) !== undefined
+  }
+
+  async hasMany(keys: string[]): Promise<boolean[]> {
+    return Promise.all(keys.map((key) => this.has(key)))
+  }
+
+  /** `ttl` is in milliseconds. As in Keyv, none, 0 and Infinity mean no expiry, and a negative one has passed. */
+  async set(key: string, value: unknown, ttl?: number): Promise<boolean> {
+    if (typeof value !== 'string') {
+      throw new OptionError("what Keyv's serializer returns", 'a string', typeof value)
+    }
+    const name = this.#prefix() + key
+    if (!ttl || ttl > Number.MAX_SAFE_INTEGER) await this.#redis.set(name, value)
+    else if (ttl < 0) await this.#redis.unlink(name)
+    else await this.#redis.set(name, value, 'PX', Math.ceil(ttl))
+    return true
+  }
+
+  /** Keyv 5 declares that this returns nothing, yet hands its caller the result, which it says is `boolean[]`. */
+  setMany(entries: { key: string; value: unknown; ttl?: number }[]): Promise<boolean[]> & Promise<void>
+  async setMany(entries: { key: string; value: unknown; ttl?: number }[]): Promise<unknown> {
+    return Promise.all(entries.map(({ key, value, ttl }) => this.set(key, value, ttl)))
+  }
+
+  /** Resolves to whether the key existed. */
+  async delete(key: string): Promise<boolean> {
+    return Number(await this.#redis.unlink(this.#prefix() + key)) > 0
+  }
+
+  /** Resolves to whether any of the keys existed. */
+  async deleteMany(keys: string[]): Promise<boolean> {
+    return (await Promise.all(keys.map((key) => this.delete(key)))).includes(true)
+  }
+
+  /** Deletes this namespace's keys and no others. It scans all of Redis's keys. */
+  async clear(): Promise<void> {
+    for await (const names of this.#scan(this.#prefix())) {
+      if (this.#redis.isCluster) await Promise.all(names.map((name) => this.#redis.unlink(name)))
+      else await this.#redis.unlink(names)
+    }
+  }
+
+  /** This namespace's `[key, value]` pairs, in no order. It scans, so a key may come twice. */
+  async *iterator<Value>(): AsyncGenerator<[string, Awaited<Value>], void> {
+    const prefix = this.#prefix()
+    for await (const names of this.#scan(prefix)) {
+      const values = await Promise.all(names.map((name) => this.#redis.get(name)))
+      for (const [at, name] of names.entries()) {
+        if (values[at] !== null) yield [name.slice(prefix.length), values[at] as Awaited<Value>]
+      }
+    }
+  }
+
+  /** A colon that could pass for half of the separator is escaped, so that no namespace lies inside another. */
+  #prefix(): string {
+    return `${(this.namespace || DEFAULT_NAMESPACE).replace(/%|:(?=:|$)/g, encodeURIComponent)}::`
+  }
+
+  /** Pages of the names that start with `prefix`, from every master. SCAN knows nothing of `keyPrefix`. */
+  async *#scan(prefix: string): AsyncGenerator<string[]> {
+    const redis = this.#redis
+    const keyPrefix = redis.options.keyPrefix ?? ''
+    const match = `${(keyPrefix + prefix).replace(/[\\*?[\]]/g, '\\$&')}*`
+    // A Cluster knows its masters only once it has connected, which a command waits for.
+    if (redis.isCluster) await redis.ping()
+    for (const node of 'nodes' in redis ? redis.nodes('master') : [redis]) {
+      for await (const names of node.scanStream({ match, count: SCAN_COUNT }) as AsyncIterable<string[]>) {
+        if (names.length > 0) yield names.map((name) => name.slice(keyPrefix.length))
+      }
+    }
+  }
+}
