@@ -40,6 +40,8 @@ const tasks = {
 
   'test:servers': testServers,
   demo: program('examples/demo/dist/main.js'),
+  'example:fastify': program('examples/fastify/dist/main.js'),
+  'example:nestjs': program('examples/nestjs/dist/main.js'),
   'example:flash-sale': program('examples/flash-sale/dist/main.js'),
   bench: program('packages/bench/dist/main.js'),
   chaos: program('packages/chaos/dist/main.js'),

@@ -1,0 +1,10 @@
+import { execFile } from 'node:child_process'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import { expect, test } from 'vitest'
+
+test('the Fastify example serves from memory, follows a write and ends by itself', async ({ signal }) => {
+  const main = fileURLToPath(new URL('../dist/main.js', import.meta.url))
+  const { stdout } = await promisify(execFile)(process.execPath, [main], { signal })
+  expect(stdout).toMatch(/Queries to PostgreSQL: \d\n.*from memory.*"price":149/s)
+}, 120_000)
