@@ -32,6 +32,7 @@ export class Fence {
     const now = this.#clock.now()
     for (const link of this.#links.all()) {
       if (now >= link.lease.busyUntil) continue
+      link.absences.drop(this.#tier)
       // A broadcast may not have been sent yet, or ever, so waiting for it proves nothing.
       if (link.terms?.mode === 'tracking' && link.isServing) draining.push(link)
       else this.#tier.dropAll(link.lease)

@@ -67,11 +67,13 @@ export class Filler {
     const fill = tier.guards.beginFill(name, signature, link.lease)
     if (fill === undefined) return
     const sentAt = clock.now()
+    const { generation } = link.absences
     link.lease.busyUntil = sentAt + MAX_AGE_MS
     if (request.counter) this.#parts.hotness.filled(request.counter)
     try {
       const reading = await trackedRead(link.filler, link.terms, topology.physical(name), read)
-      if (fill.voided) this.totals.voidedFills++
+      const isFencedOff = topology.isCluster && !reading.exists && generation !== link.absences.generation
+      if (fill.voided || isFencedOff) this.totals.voidedFills++
       else if (this.#mayHold(request)) this.#hold(request, reading, link, sentAt)
     } catch (error) {
       this.#failed(request, error)
@@ -124,6 +126,7 @@ export class Filler {
     const isAnnounced = link.terms?.mode === 'tracking' && (exists || !topology.isCluster)
     const maxAgeMs = isAnnounced ? MAX_AGE_MS : Math.min(maxStaleMs, MAX_AGE_MS)
     const expiresAt = sentAt + Math.min(maxAgeMs, ttlMs, content.maxAgeMs ?? maxAgeMs) - CLOCK_LAG_MS
+    if (topology.isCluster && !exists) link.absences.add(name, expiresAt, sentAt)
     const isAudited = expiresAt > sentAt + maxStaleMs
     if (isAudited) auditor.wake()
     this.totals.fills++

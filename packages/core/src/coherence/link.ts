@@ -7,6 +7,7 @@ import { Lease } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { closeConnection, type RedisNode } from '../redis/connection.js'
 import type { Topology } from '../redis/topology.js'
+import { Absences } from './absences.js'
 import { handshake, type Terms, TRACKING_CHANNEL } from './handshake.js'
 import { Heartbeat } from './heartbeat.js'
 import type { Identity } from './identity.js'
@@ -43,6 +44,7 @@ export interface LinkListener {
  */
 export class Link {
   readonly lease = new Lease()
+  readonly absences = new Absences()
   readonly node: RedisNode
   readonly filler: Redis
   readonly roster: Roster | undefined
@@ -74,9 +76,13 @@ export class Link {
     return this.#parts.clock.now() < this.lease.until
   }
 
-  /** Resolves once every invalidation from before this call has arrived. */
+  /**
+   * Resolves once every invalidation from before this call has arrived. A Cluster node that has stepped
+   * down hears of writes late or never, and still answers a PING; so it is asked for a key, and rejects.
+   */
   drain(): Promise<unknown> {
-    return Promise.all([this.#receiver.ping(), this.filler.ping()])
+    const probe = this.#parts.topology.isCluster ? this.roster?.probe() : undefined
+    return Promise.all([this.#receiver.ping(), probe ?? this.filler.ping()])
   }
 
   /** Resolves, once Redis has confirmed, to the function that ends the subscription. */

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis'
 import { OWN_PREFIX } from '../protocol/keys.js'
 import type { RedisNode } from '../redis/connection.js'
+import { unlessRefused } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 
 /** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */
@@ -78,6 +79,11 @@ export class Roster {
         return { instance, maxStaleMs: Number(maxStale) || 0 }
       }),
     }
+  }
+
+  /** Rejects with a redirect if the node no longer owns the roster's slot. */
+  probe(): Promise<unknown> {
+    return unlessRefused(this.#connection.exists(this.#key))
   }
 
   async leave(): Promise<void> {
