@@ -1,4 +1,5 @@
 // The entry of every root script: `node scripts/run.js TASK [ARGS...]`. Each task does its own set-up.
+import { pack, packBranches } from './pack.js'
 import { testServers } from './test-servers.js'
 import { build, install, loadTestkit, ROOT, run } from './workspace.js'
 
@@ -38,7 +39,15 @@ const tasks = {
     return run('vitest', ['run', ...args])
   },
 
+  async 'test:packages'() {
+    await build()
+    const { testPackages } = await import('./test-packages.js')
+    return testPackages()
+  },
+
   'test:servers': testServers,
+  pack,
+  'pack:git': packBranches,
   demo: program('examples/demo/dist/main.js'),
   'example:fastify': program('examples/fastify/dist/main.js'),
   'example:nestjs': program('examples/nestjs/dist/main.js'),

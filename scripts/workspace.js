@@ -42,20 +42,27 @@ function dependencyDigest() {
   return hash.digest('hex')
 }
 
-/** Installs the locked dependencies with the pinned pnpm, unless they are up to date. */
-export function install() {
-  const digest = dependencyDigest()
-  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return
+/**
+ * Runs the pinned pnpm, which need not be installed. Its output is shown only if it fails.
+ * @param {string[]} args
+ */
+export function pnpm(args, cwd = ROOT) {
   const { packageManager } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
-  console.error(`Installing dependencies with ${packageManager}`)
-  // pnpm would stop to ask before it replaces a node_modules that `npm install` has made.
-  const flags = ['--frozen-lockfile', '--prod=false', '--config.confirm-modules-purge=false']
-  const { status, error, stdout, stderr } = spawnSync('npx', ['--yes', packageManager, 'install', ...flags], {
-    cwd: ROOT,
+  const { status, error, stdout, stderr } = spawnSync('npx', ['--yes', packageManager, ...args], {
+    cwd,
     encoding: 'utf8',
     maxBuffer: 64 << 20,
   })
-  if (status !== 0) throw new Error(`Could not install the dependencies:\n${error ?? stdout + stderr}`)
+  if (status !== 0) throw new Error(`pnpm ${args[0]} failed:\n${error ?? stdout + stderr}`)
+}
+
+/** Installs the locked dependencies, unless they are up to date. */
+export function install() {
+  const digest = dependencyDigest()
+  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return
+  console.error('Installing dependencies')
+  // pnpm would stop to ask before it replaces a node_modules that `npm install` has made.
+  pnpm(['install', '--frozen-lockfile', '--prod=false', '--config.confirm-modules-purge=false'])
   writeFileSync(STAMP, digest)
 }
 
