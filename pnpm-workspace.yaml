@@ -5,6 +5,8 @@ packages:
 # BullMQ's optional native encoder, which the tests do without.
 ignoredBuiltDependencies:
   - msgpackr-extract
+  # Its binary comes as a package of its own, so its install script has nothing to do.
+  - esbuild
 
 # Keyv's test suite lists these, one of them native, and imports neither.
 overrides:

@@ -2,18 +2,25 @@ import { join } from 'node:path'
 import envPaths from 'env-paths'
 import { type Client, checkInteger, checkObject, isClient, OptionError } from 'hotkeep/protocol'
 import { type Logger, pino } from 'pino'
+import { Alerts, DEFAULT_ALERT_RATE } from './alerts/alerts.js'
+import { parseWebhook, Webhook } from './alerts/webhook.js'
 import { connect, nameOf } from './connect.js'
 import { readConfig } from './control/config.js'
 import { Detector } from './detector.js'
+import { type AccessOptions, parseAccess } from './http/access.js'
 import { type HttpServer, serveHttp } from './http/server.js'
 
-export interface DetectorOptions {
+export interface DetectorOptions extends AccessOptions {
   /** A `redis://` or `rediss://` URL of a server or of any Cluster node; or an ioredis client, which stays the caller's. */
   redis: string | Client
   /** The master's name, where the URL is a sentinel's. */
   sentinel?: string | undefined
   /** Serves HTTP on this port; 0 takes a free one. Default: no HTTP. */
   port?: number | undefined
+  /** Where to post alerts about keys above `alertRate`. Default: no alerts. */
+  alertWebhook?: string | undefined
+  /** Reads, or writes, of one key per second across the fleet. Default 10,000. */
+  alertRate?: number | undefined
   /** The path of a rules file, in YAML or JSON. It is reloaded when it changes. */
   config?: string | undefined
   /**
@@ -32,21 +39,44 @@ export type RunningDetector = Detector & {
 
 /** Starts a detector in this process. Resolves once instances can find it; rejects if Redis cannot be reached. */
 export async function startDetector(options: DetectorOptions): Promise<RunningDetector> {
-  checkObject(options, 'options', ['redis', 'sentinel', 'port', 'config', 'stateDir', 'logger'])
+  checkObject(options, 'options', [
+    'redis',
+    'sentinel',
+    'port',
+    'host',
+    'token',
+    'readToken',
+    'alertWebhook',
+    'alertRate',
+    'config',
+    'stateDir',
+    'logger',
+  ])
   const { redis, sentinel, port, config, logger: log = pino({ enabled: false }) } = options
   if (typeof redis !== 'string' && !isClient(redis)) {
     throw new OptionError('redis', 'a URL or an ioredis client', redis)
   }
   if (port !== undefined) checkInteger(port, 'port', 0, 65_535)
+  const access = parseAccess(options)
+  const { alertWebhook, alertRate = DEFAULT_ALERT_RATE } = options
+  checkInteger(alertRate, 'alertRate', 1, 1e9)
+  if (alertWebhook === undefined && options.alertRate !== undefined)
+    throw new OptionError('alertWebhook', 'set where an alert rate is', undefined)
+  const webhook = alertWebhook === undefined ? undefined : new Webhook(parseWebhook(alertWebhook), log)
   if (config !== undefined) await readConfig(config)
 
   const client = typeof redis === 'string' ? await connect(redis, sentinel) : redis
   const stateDir = options.stateDir ?? join(envPaths('hotkeep', { suffix: '' }).data, nameOf(client))
   const detector = new Detector({ client, log, stateDir, config })
+  if (webhook) {
+    const alerts = new Alerts(detector, alertRate, (message) => webhook.send(message))
+    detector.on('sample', () => alerts.sample())
+  }
   const stop = detector.close.bind(detector)
   let http: HttpServer | undefined
   let closing: Promise<void> | undefined
   const close = () => {
+    webhook?.close()
     closing ??= Promise.all([http?.close(), stop()]).then(() => {
       if (client !== redis) client.disconnect()
     })
@@ -54,7 +84,7 @@ export async function startDetector(options: DetectorOptions): Promise<RunningDe
   }
   try {
     // The port comes first, so that a detector that cannot have it never joins the fleet.
-    if (port !== undefined) http = await serveHttp(detector, { port })
+    if (port !== undefined) http = await serveHttp(detector, { port, access, webhook })
     await detector.start()
   } catch (error) {
     await close()

@@ -1,9 +1,14 @@
 import { Command } from 'commander'
 import { HotkeepError } from 'hotkeep/protocol'
+import { ApiError } from '../http/client.js'
+import { visible } from '../text/key-text.js'
 import { VERSION } from '../version.js'
 import { addCheck } from './check.js'
+import { addKeyCommands } from './keys.js'
 import { addReplay } from './replay.js'
+import { addRules } from './rules.js'
 import { addServe } from './serve.js'
+import { addTop } from './top.js'
 
 const program = new Command('hotkeep-detector')
   .description('Finds the keys that are hot across every hotkeep instance that reports to one Redis.')
@@ -11,13 +16,18 @@ const program = new Command('hotkeep-detector')
   .enablePositionalOptions()
   .showHelpAfterError('Run hotkeep-detector --help for the options.')
 addServe(program)
+addTop(program)
+addKeyCommands(program)
+addRules(program)
 addCheck(program)
 addReplay(program)
 
 try {
   await program.parseAsync()
 } catch (error) {
-  if (!(error instanceof HotkeepError)) throw error
-  console.error(error.message)
+  if (!(error instanceof HotkeepError || error instanceof ApiError)) throw error
+  const isToken = error.code === 'UNAUTHORIZED'
+  const message = isToken ? 'The detector needs its token. Set HOTKEEP_TOKEN to it.' : error.message
+  console.error(message.split('\n').map(visible).join('\n'))
   process.exitCode = 1
 }

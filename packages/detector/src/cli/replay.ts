@@ -7,15 +7,9 @@ import { HotkeepError } from 'hotkeep/protocol'
 import { safeJson } from '../replay/printable.js'
 import { render } from '../replay/render.js'
 import { DEFAULT_THRESHOLDS, DEFAULT_TOP, type ReplayOptions, replay } from '../replay/replay.js'
+import { wholeNumber } from './numbers.js'
 
 const MAX_THRESHOLDS = 10
-
-function wholeNumber(min: number, max: number) {
-  return (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text)
-    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`)
-  }
-}
 
 function parseThresholds(text: string): number[] {
   const thresholds = new Set(text.split(',').map((each) => wholeNumber(1, 1e9)(each.trim())))

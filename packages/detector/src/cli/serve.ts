@@ -1,13 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { pino } from 'pino'
+import { DEFAULT_ALERT_RATE } from '../alerts/alerts.js'
 import { startDetector } from '../start.js'
+import { wholeNumber } from './numbers.js'
 
-const DEFAULT_PORT = 7379
+export const DEFAULT_PORT = 7379
 
 interface ServeFlags {
   redis: string
   sentinel?: string
   port: number
+  host: string
+  alertWebhook?: string
+  alertRate?: number
   config?: string
   stateDir?: string
   logLevel: string
@@ -39,6 +44,19 @@ export function addServe(program: Command): void {
         .argParser(parsePort),
     )
     .addOption(
+      option('--host <address>', 'HOTKEEP_HOST', 'where to listen; any but loopback needs a token').default(
+        '127.0.0.1',
+      ),
+    )
+    .addOption(option('--alert-webhook <url>', 'HOTKEEP_ALERT_WEBHOOK', 'where to post alerts'))
+    .addOption(
+      option(
+        '--alert-rate <number>',
+        'HOTKEEP_ALERT_RATE',
+        `reads or writes a second of one key that raise an alert (default: ${DEFAULT_ALERT_RATE})`,
+      ).argParser(wholeNumber(1, 1e9)),
+    )
+    .addOption(
       option('--config <file>', 'HOTKEEP_CONFIG', 'a rules file in YAML or JSON, reloaded when it changes'),
     )
     .addOption(
@@ -53,6 +71,10 @@ export function addServe(program: Command): void {
         .choices(['debug', 'info', 'warn', 'error', 'silent'])
         .default('info'),
     )
+    .addHelpText(
+      'after',
+      '\nHOTKEEP_TOKEN guards the dashboard and the API. HOTKEEP_READ_TOKEN is a second, read-only token.',
+    )
     .action(serve)
 }
 
@@ -61,7 +83,8 @@ async function serve({ logLevel, ...options }: ServeFlags): Promise<void> {
   const stopped = new Promise<NodeJS.Signals>((resolve) =>
     process.once('SIGTERM', resolve).once('SIGINT', resolve),
   )
-  const detector = await startDetector({ ...options, logger })
+  const { HOTKEEP_TOKEN: token, HOTKEEP_READ_TOKEN: readToken } = process.env
+  const detector = await startDetector({ ...options, token, readToken, logger })
   logger.info({ signal: await stopped }, 'Stopping')
   await detector.close()
 }

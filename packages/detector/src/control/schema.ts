@@ -39,7 +39,7 @@ const mode = z.enum(['serve', 'observe'])
 
 export const appName = z.string().regex(APP_NAME, NOT_AN_APP)
 
-const rule = z
+export const rule = z
   .strictObject({
     match: z
       .string()
@@ -93,7 +93,7 @@ export const changeSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('mode'), mode: mode.nullable() }),
 ])
 
-const auditEntry = z.object({
+export const auditEntry = z.object({
   id: z.string(),
   revision: z.int(),
   at: z.number(),

@@ -1,0 +1,94 @@
+import { z } from 'zod'
+import { METRICS_TYPE, metricsOf } from '../metrics/metrics.js'
+import { VERSION } from '../version.js'
+import type { InstanceView } from '../views.js'
+import { pageOf, paging } from './paging.js'
+import { APP, route } from './route.js'
+
+const isSuspended = ({ health, mode, gauges }: InstanceView) =>
+  health === 'live' && mode === 'serve' && gauges.serving === 0
+
+const isTroubled = (instance: InstanceView) =>
+  instance.health === 'silent' || isSuspended(instance) || (instance.counters.staleCopies ?? 0) > 0
+
+/** Who is out there, and how they are doing. */
+export const FLEET_ROUTES = [
+  route({
+    id: 'getStatus',
+    method: 'get',
+    path: '/api/status',
+    summary: "This detector's version and problems, and what the caller may do",
+    answer: 'status',
+    handle({ detector, webhook, access }) {
+      const { ready, problems } = detector.health()
+      return { version: VERSION, access, ready, problems: problems.concat(webhook?.problem ?? []) }
+    },
+  }),
+  route({
+    id: 'listApps',
+    method: 'get',
+    path: '/api/apps',
+    summary: 'The apps that report, or have rules',
+    answer: 'apps',
+    handle: ({ detector }) => ({ apps: detector.apps() }),
+  }),
+  route({
+    id: 'listDetectors',
+    method: 'get',
+    path: '/api/detectors',
+    summary: 'Every replica',
+    answer: 'detectors',
+    handle: ({ detector }) => ({ detectors: detector.detectors() }),
+  }),
+  route({
+    id: 'getApp',
+    method: 'get',
+    path: APP,
+    summary: "An app's totals, with five minutes of rates",
+    answer: 'summary',
+    handle({ detector, app }) {
+      const { counters, byRule, history } = detector.totals(app)
+      const { mode, revision } = detector.control(app)
+      const instances = detector.instances(app)
+      const live = instances.filter(({ health }) => health === 'live')
+      return {
+        app,
+        mode,
+        revision,
+        hotKeys: detector.apps().find((each) => each.app === app)?.hotKeys ?? 0,
+        instances: live.length,
+        silent: instances.length - live.length,
+        observing: live.filter((instance) => instance.mode === 'observe').length,
+        suspended: live.filter(isSuspended).length,
+        counters,
+        gauges: history.at(-1)?.gauges ?? {},
+        byRule,
+        history: history.map(({ at, rates: { localHits = 0, misses = 0, writes = 0, staleCopies = 0 } }) => {
+          return { at, localHits, misses, writes, staleCopies }
+        }),
+      }
+    },
+  }),
+  route({
+    id: 'listInstances',
+    method: 'get',
+    path: `${APP}/instances`,
+    summary: "An app's instances, those in trouble first",
+    input: z.strictObject(paging),
+    answer: 'instances',
+    handle({ detector, app, input }) {
+      const all = detector
+        .instances(app)
+        .sort((a, b) => +isTroubled(b) - +isTroubled(a) || (a.host + a.id < b.host + b.id ? -1 : 1))
+      return { total: all.length, instances: pageOf(all, input).map(({ rules, byRule, ...rest }) => rest) }
+    },
+  }),
+  route({
+    id: 'getMetrics',
+    method: 'get',
+    path: '/metrics',
+    summary: 'Metrics for Prometheus',
+    answer: METRICS_TYPE,
+    handle: ({ detector, webhook }) => metricsOf(detector, webhook),
+  }),
+]

@@ -1,0 +1,101 @@
+import { z } from 'zod'
+import { episodesCsv } from '../episodes/csv.js'
+import { fromApiKey, toApiKey } from '../text/api-key.js'
+import { key, obstacle } from './answers.js'
+import { pageOf, paging } from './paging.js'
+import { APP, route } from './route.js'
+import { suggest, suggestionFor } from './suggestions.js'
+
+const ALL = { limit: Number.POSITIVE_INFINITY }
+const EPISODES_OF_A_KEY = 20
+
+const search = z.string().default('').describe('Only keys that contain this text.')
+
+export function withApiKey<Named extends { key: string }>(named: Named): Named {
+  return { ...named, key: toApiKey(named.key) }
+}
+
+/** What is hot, and what was. */
+export const KEY_ROUTES = [
+  route({
+    id: 'listHotKeys',
+    method: 'get',
+    path: `${APP}/hot-keys`,
+    summary: 'The keys that are hot now, hottest first',
+    input: z.strictObject({
+      sort: z.enum(['reads', 'writes', 'bytes']).default('reads'),
+      search,
+      obstacle: obstacle.optional().describe('Only keys that this keeps from being held.'),
+      ...paging,
+    }),
+    answer: 'hotKeys',
+    handle({ detector, app, input: { obstacle, ...query } }) {
+      const search = fromApiKey(query.search)
+      const { total, keys } = detector.hotKeys(app, {
+        ...query,
+        search,
+        ...(obstacle && { ...ALL, offset: 0 }),
+      })
+      if (!obstacle) return { total, keys: keys.map(withApiKey) }
+      const matching = keys.filter((each) => each.obstacle === obstacle)
+      return { total: matching.length, keys: pageOf(matching, query).map(withApiKey) }
+    },
+  }),
+  route({
+    id: 'getKey',
+    method: 'get',
+    path: `${APP}/key`,
+    summary: 'All that is known of one key, hot or not',
+    input: z.strictObject({ key }),
+    answer: 'key',
+    handle({ detector, episodes, app, input }) {
+      const id = fromApiKey(input.key)
+      const { pins, bans } = detector.control(app)
+      const past = episodes.of(app).filter((episode) => episode.key === id)
+      return {
+        key: toApiKey(id),
+        hot: detector.hotKey(app, id).map(withApiKey),
+        episodes: past.slice(0, EPISODES_OF_A_KEY).map(withApiKey),
+        pinnedUntil: pins.find((pin) => pin.key === id)?.until ?? null,
+        banned: bans.includes(id),
+        suggestion: suggestionFor(id),
+      }
+    },
+  }),
+  route({
+    id: 'listSuggestions',
+    method: 'get',
+    path: `${APP}/suggestions`,
+    summary: 'Patterns for the hot keys that no rule lets be held',
+    input: z.strictObject(paging),
+    answer: 'suggestions',
+    handle({ detector, app, input }) {
+      const suggestions = suggest(detector.hotKeys(app, ALL).keys)
+      return { total: suggestions.length, suggestions: pageOf(suggestions, input) }
+    },
+  }),
+  route({
+    id: 'listEpisodes',
+    method: 'get',
+    path: `${APP}/episodes`,
+    summary: 'Keys that were hot and have cooled',
+    input: z.strictObject({ sort: z.enum(['until', 'peakReads']).default('until'), search, ...paging }),
+    answer: 'episodes',
+    handle({ episodes, app, input }) {
+      const text = fromApiKey(input.search)
+      const found = episodes
+        .of(app)
+        .filter((episode) => episode.key.includes(text))
+        .sort((a, b) => b[input.sort] - a[input.sort])
+      return { total: found.length, episodes: pageOf(found, input).map(withApiKey) }
+    },
+  }),
+  route({
+    id: 'exportEpisodes',
+    method: 'get',
+    path: `${APP}/episodes.csv`,
+    summary: 'Every past episode, for a spreadsheet',
+    answer: 'text/csv; charset=utf-8',
+    handle: ({ episodes, app }) => episodesCsv(episodes.of(app)),
+  }),
+]

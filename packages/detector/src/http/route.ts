@@ -1,0 +1,44 @@
+import type { z } from 'zod'
+import type { Webhook } from '../alerts/webhook.js'
+import type { Detector } from '../detector.js'
+import type { Episodes } from '../episodes/episodes.js'
+import type { Answers } from './answers.js'
+
+export interface Services {
+  detector: Detector
+  episodes: Episodes
+  webhook: Webhook | undefined
+}
+
+export interface Call<Input> extends Services {
+  /** Empty where the path names no app. */
+  app: string
+  input: Input
+  access: 'read' | 'write'
+  /** The caller, for the audit log. */
+  by: string
+}
+
+/** The name of a JSON answer, or the media type of a text. */
+type Kind = keyof Answers | `text/${string}`
+type Answer<K extends Kind> = K extends keyof Answers ? Answers[K] : string
+
+/** One operation. The server and the OpenAPI document are both made from these, so they cannot disagree. */
+export interface Route<Input = unknown, K extends Kind = Kind> {
+  id: string
+  method: 'get' | 'post' | 'put'
+  path: string
+  summary: string
+  /** The query of a GET, or the JSON body of anything else. */
+  input?: z.ZodType<Input>
+  answer: K
+  /** Whether the app may be one that nobody has heard of yet. Otherwise that is taken for a typing mistake. */
+  createsApp?: boolean
+  handle(call: Call<Input>): Answer<K> | Promise<Answer<K>>
+}
+
+export function route<Input, K extends Kind>(definition: Route<Input, K>): Route {
+  return definition
+}
+
+export const APP = '/api/apps/:app'
