@@ -1,7 +1,7 @@
 // The entry of every root script: `node scripts/run.js TASK [ARGS...]`. Each task does its own set-up.
 import { pack, packBranches } from './pack.js'
 import { testServers } from './test-servers.js'
-import { build, install, loadTestkit, ROOT, run } from './workspace.js'
+import { build, loadTestkit, ROOT, run } from './workspace.js'
 
 /** @typedef {(args: string[]) => Promise<number>} Task */
 
@@ -18,8 +18,8 @@ const program = (entry) => async (args) => {
 /** @type {Record<string, Task>} */
 const tasks = {
   async build(args) {
-    install()
-    return run('tsc', ['-b', ...args])
+    await build(args)
+    return 0
   },
 
   async check(args) {
@@ -30,11 +30,11 @@ const tasks = {
   async test(args) {
     await build()
     // A download belongs here, outside any test's time limit.
-    const { obtain, MARIADB, POSTGRES, REDIS } = await loadTestkit()
+    const { obtain, CHROMIUM, PROMTOOL, MARIADB, POSTGRES, REDIS } = await loadTestkit()
     await obtain(REDIS)
     if (args.every((arg) => arg.startsWith('-'))) {
-      // Without a database only the tests that need it fail, so the others still run.
-      await Promise.all([MARIADB, POSTGRES].map((source) => obtain(source).catch(report)))
+      // Without one of these only the tests that need it fail, so the others still run.
+      await Promise.all([CHROMIUM, MARIADB, POSTGRES, PROMTOOL].map((source) => obtain(source).catch(report)))
     }
     return run('vitest', ['run', ...args])
   },

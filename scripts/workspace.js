@@ -66,10 +66,15 @@ export function install() {
   writeFileSync(STAMP, digest)
 }
 
-/** Installs and compiles whatever is out of date. */
-export async function build() {
+/**
+ * Installs and compiles whatever is out of date.
+ * @param {string[]} [args] For the compiler.
+ */
+export async function build(args = []) {
   install()
-  if ((await run('tsc', ['-b'])) !== 0) throw new Error('The build failed.')
+  if ((await run('tsc', ['-b', ...args])) !== 0) throw new Error('The build failed.')
+  // It needs esbuild, which a fresh clone has only now.
+  await (await import('./dashboard.js')).buildDashboard()
 }
 
 /** The testkit, which exists only after `build()`. */

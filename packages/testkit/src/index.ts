@@ -5,7 +5,15 @@ export { type MariaDbOptions, startMariaDb } from './mariadb.js'
 export { freePort } from './ports.js'
 export { type PostgresOptions, startPostgres } from './postgres.js'
 export { type ChildHandle, type ProcessOptions, serveCalls, startProcess } from './process.js'
-export { MARIADB, POSTGRES, type ProgramSource, REDIS, SUPPORTED_SERVERS } from './programs/catalogue.js'
+export {
+  CHROMIUM,
+  MARIADB,
+  POSTGRES,
+  PROMTOOL,
+  type ProgramSource,
+  REDIS,
+  SUPPORTED_SERVERS,
+} from './programs/catalogue.js'
 export { obtain, type Program } from './programs/obtain.js'
 export { ProxiedConnection } from './proxied-connection.js'
 export { FaultProxy, startProxy } from './proxy.js'

@@ -11,6 +11,8 @@ export interface ProgramSource {
   exact?: boolean
   /** Root has to run it as another user. */
   refusesRoot?: boolean
+  /** Where its executable is among the unpacked files, if not in a usual folder. */
+  unpackedIn?: string
   conda?: string
   /** Every package that holds its own files. */
   apt?: string[]
@@ -46,6 +48,26 @@ export const MARIADB: ProgramSource = {
   variable: 'HOTKEEP_MARIADB_SERVER',
   apt: ['mariadb-server-core', 'mariadb-client-core'],
   brew: 'mariadb',
+}
+
+// Debian's /usr/bin/chromium is a script that only works when installed. Without a font, pages crash.
+export const CHROMIUM: ProgramSource = {
+  title: 'Chromium',
+  folder: 'chromium',
+  commands: ['chromium', 'chromium-browser', 'google-chrome'],
+  variable: 'HOTKEEP_CHROMIUM',
+  unpackedIn: 'usr/lib/chromium',
+  apt: ['chromium', 'chromium-common', 'fonts-dejavu-core'],
+}
+
+export const PROMTOOL: ProgramSource = {
+  title: 'promtool',
+  folder: 'prometheus',
+  commands: ['promtool'],
+  variable: 'HOTKEEP_PROMTOOL',
+  conda: 'prometheus',
+  apt: ['prometheus'],
+  brew: 'prometheus',
 }
 
 /** The servers that hotkeep supports. */

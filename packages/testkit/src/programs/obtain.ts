@@ -89,13 +89,14 @@ async function install(source: ProgramSource, root: string): Promise<void> {
 function advice({ apt, brew, conda, variable }: ProgramSource): string {
   if (!apt) return `It comes from conda-forge (${conda}), which takes micromamba, mamba or conda on PATH.`
   const otherwise = `\nOr set ${variable} to its path.`
-  if (process.platform === 'darwin') return `Install it with: brew install ${brew}${otherwise}`
+  if (process.platform === 'darwin')
+    return `Install it${brew ? ` with: brew install ${brew}` : '.'}${otherwise}`
   return `Install it with: sudo apt-get install ${apt.join(' ')}${otherwise}`
 }
 
 function describeInstalled(source: ProgramSource, root: string): Promise<Program> {
   const path = findCommand(source.commands, [
-    join(root, 'bin'),
+    join(root, source.unpackedIn ?? 'bin'),
     join(root, 'usr/bin'),
     ...serverFolders(root),
   ])
@@ -114,6 +115,8 @@ function environmentFor(root: string): NodeJS.ProcessEnv {
   const libraries = ['lib', 'usr/lib']
     .flatMap((dir) => childrenOf(join(root, dir)))
     .filter((dir) => basename(dir).includes('-linux-gnu'))
+    // Chromium's sound library looks for the rest of itself by an absolute path.
+    .flatMap((dir) => [dir, join(dir, 'pulseaudio')])
   if (libraries.length === 0) return process.env
   const { LD_LIBRARY_PATH: inherited } = process.env
   return { ...process.env, LD_LIBRARY_PATH: [...libraries, inherited].filter(Boolean).join(delimiter) }

@@ -1,0 +1,39 @@
+import { appPath, withQuery } from '../../../src/http/client.js'
+import { visible } from '../../../src/text/key-text.js'
+import { Moment } from '../parts/cells.js'
+import { Card, Pager, Table } from '../parts/table.js'
+import { pagingOf } from '../place.js'
+import { useAnswer } from '../polling.js'
+import type { PageProps } from './page.js'
+
+export function Audit({ place }: PageProps) {
+  const answer = useAnswer<'audit'>(withQuery(appPath(place.app, 'audit'), pagingOf(place)))
+  if (!answer) return null
+  return (
+    <Card title="Audit log" tools={<Pager place={place} total={answer.total} />}>
+      <Table
+        label="Audit log"
+        rows={answer.entries}
+        idOf={({ id }) => id}
+        empty="Nobody has changed anything yet."
+        columns={[
+          { title: 'When', cell: ({ at }) => <Moment at={at} /> },
+          { title: 'Who', cell: ({ by }) => visible(by) },
+          {
+            title: 'Action',
+            cell: ({ action, lost }) => (
+              <span class={lost ? 'badge bad' : 'badge'}>
+                {lost ? `${action}: lost, not in force` : action}
+              </span>
+            ),
+          },
+          {
+            title: 'Change',
+            kind: 'fill',
+            cell: ({ detail }) => <span class="key whole">{visible(detail)}</span>,
+          },
+        ]}
+      />
+    </Card>
+  )
+}

@@ -1,0 +1,93 @@
+import type { Answers } from '../../../src/http/answers.js'
+import { appPath, withQuery } from '../../../src/http/client.js'
+import { compact, percent, size, span, whole } from '../../../src/text/figures.js'
+import { visible } from '../../../src/text/key-text.js'
+import { scopeOf } from '../parts/cells.js'
+import { Card, type Column, Pager, Table } from '../parts/table.js'
+import { pagingOf } from '../place.js'
+import { useAnswer } from '../polling.js'
+import type { PageProps } from './page.js'
+
+type Instance = Answers['instances']['instances'][number]
+type Detector = Answers['detectors']['detectors'][number]
+
+const badge = (tone: string, text: string) => <span class={`badge ${tone}`}>{text}</span>
+
+function healthOf({ health, mode, gauges, steered }: Instance) {
+  if (health === 'silent') return badge('bad', 'silent')
+  if (mode === 'serve' && gauges.serving === 0) return badge('bad', 'not serving')
+  return steered ? badge('good', 'live') : badge('warn', 'awaiting rules')
+}
+
+function hostOf({ host, pid }: Instance | Detector, note: string) {
+  return (
+    <span class="named">
+      <span class="key">{visible(host)}</span>
+      <span class="muted">{[`pid ${pid}`, note].filter(Boolean).join(', ')}</span>
+    </span>
+  )
+}
+
+const ABOUT: Column<Instance | Detector>[] = [
+  { title: 'Version', cell: ({ version }) => visible(version) },
+  { title: 'Up for', kind: 'number', cell: ({ startedAt }) => span(Date.now() - startedAt) },
+  { title: 'Id', kind: 'muted extra', cell: ({ id }) => <code>{id}</code> },
+]
+
+const INSTANCES: Column<Instance>[] = [
+  { title: 'Host', kind: 'fill', cell: (instance) => hostOf(instance, scopeOf(instance)) },
+  { title: 'Health', cell: healthOf },
+  { title: 'Mode', cell: ({ mode }) => mode },
+  {
+    title: 'Absorbed',
+    kind: 'number',
+    cell: ({ counters: { localHits = 0, misses = 0 } }) => percent(localHits, localHits + misses),
+  },
+  { title: 'Copies', kind: 'number', cell: ({ gauges }) => whole(gauges.localEntries ?? 0) },
+  { title: 'Memory', kind: 'number extra', cell: ({ gauges }) => size(gauges.localBytes ?? 0) },
+  {
+    title: 'Stale',
+    kind: 'number',
+    cell: ({ counters: { staleCopies } }) => (staleCopies ? badge('bad', whole(staleCopies)) : '0'),
+  },
+  { title: 'Errors', kind: 'number extra', cell: ({ counters }) => whole(counters.errors ?? 0) },
+  ...ABOUT,
+]
+
+const DETECTORS: Column<Detector>[] = [
+  { title: 'Host', kind: 'fill', cell: (detector) => hostOf(detector, detector.self ? 'this one' : '') },
+  {
+    title: 'Health',
+    cell: ({ pressure }) => (pressure > 0 ? badge('warn', 'overloaded') : badge('good', 'live')),
+  },
+  { title: 'Role', cell: ({ leader }) => (leader ? 'leader' : 'peer') },
+  { title: 'Reports', kind: 'number', cell: ({ counters }) => compact(counters.reports ?? 0) },
+  { title: 'Shed', kind: 'number', cell: ({ counters }) => compact(counters.shedReports ?? 0) },
+  ...ABOUT,
+]
+
+export function Fleet({ place }: PageProps) {
+  const instances = useAnswer<'instances'>(withQuery(appPath(place.app, 'instances'), pagingOf(place)))
+  const detectors = useAnswer<'detectors'>('api/detectors')?.detectors
+  if (!instances || !detectors) return null
+  return (
+    <>
+      <Card
+        title="Instances"
+        note="Those in trouble come first. Counts are since each one started."
+        tools={<Pager place={place} total={instances.total} />}
+      >
+        <Table
+          label="Instances"
+          columns={INSTANCES}
+          rows={instances.instances}
+          idOf={({ id }) => id}
+          empty="No instance is reporting."
+        />
+      </Card>
+      <Card title="Detectors">
+        <Table label="Detectors" columns={DETECTORS} rows={detectors} idOf={({ id }) => id} empty="None." />
+      </Card>
+    </>
+  )
+}

@@ -1,0 +1,108 @@
+import type { HotKey } from '../../../src/http/answers.js'
+import { appPath, withQuery } from '../../../src/http/client.js'
+import { compact, percent, size, span, whole } from '../../../src/text/figures.js'
+import { showKey, visible } from '../../../src/text/key-text.js'
+import { STATES, settingsOf } from '../../../src/text/state.js'
+import { AddRule, KeyActions } from '../parts/action.js'
+import { Moment, State, scopeOf, Tile } from '../parts/cells.js'
+import { Chart } from '../parts/chart.js'
+import { Card, Table } from '../parts/table.js'
+import { linkTo } from '../place.js'
+import { useAnswer } from '../polling.js'
+import { EpisodeTable } from './episodes.js'
+import type { PageProps } from './page.js'
+
+export function KeyPage({ place: { app, query }, summary }: PageProps) {
+  const answer = useAnswer<'key'>(withQuery(appPath(app, 'key'), { key: query.get('key') ?? '' }))
+  if (!answer) return null
+  const { key, hot, episodes, pinnedUntil, banned, suggestion } = answer
+  const now = summary.history.at(-1)?.at ?? Date.now()
+  return (
+    <>
+      <a class="back" href={linkTo(app, 'keys')}>
+        ← Hot keys
+      </a>
+      <div class="heading">
+        <h1 class="key whole">{showKey(key)}</h1>
+        <KeyActions app={app} name={key} pinned={pinnedUntil !== null} banned={banned} />
+      </div>
+      {pinnedUntil !== null && (
+        <p class="notice">
+          Pinned until <Moment at={pinnedUntil} />.
+        </p>
+      )}
+      {hot.length === 0 && <p class="notice">This key is not hot now.{banned && ' It is banned.'}</p>}
+      {hot.map((view) => (
+        <Present key={scopeOf(view)} view={view} suggestion={suggestion} now={now} />
+      ))}
+      <Card title="Past episodes">
+        <EpisodeTable episodes={episodes} empty="None since this detector started." />
+      </Card>
+    </>
+  )
+}
+
+function Present({ view, suggestion, now }: { view: HotKey; suggestion: string; now: number }) {
+  const { app, reads, writes, bytes, history, trend, since, peakReads, rule, obstacle, cluster, readers } =
+    view
+  return (
+    <>
+      {scopeOf(view) && <h2>In {scopeOf(view)}</h2>}
+      <dl class="tiles">
+        <Tile title="Reads" value={`${compact(reads)}/s`} note={trend} tone="hot" />
+        <Tile title="Peak" value={`${compact(peakReads)}/s`} note={`hot for ${span(now - since)}`} />
+        <Tile title="Writes" value={`${compact(writes)}/s`} note="through hotkeep" />
+        <Tile title="Traffic" value={`${size(bytes)}/s`} note="local hits included" />
+      </dl>
+      <div class="split">
+        <Card title="The last minute">
+          <Chart
+            label="Reads of this key per second"
+            times={history.map((_, at) => now - (history.length - 1 - at) * 1000)}
+            lines={[{ title: 'Reads', color: '--hot', values: history }]}
+          />
+        </Card>
+        <Card title="How it is treated">
+          <dl class="facts">
+            <dt>State</dt>
+            <dd>
+              <State obstacle={obstacle} /> {STATES[obstacle ?? 'held'][1]}
+            </dd>
+            <dt>{rule ? 'Rule' : 'Suggested'}</dt>
+            <dd class="row">
+              <span class="key whole">{showKey(rule?.match ?? suggestion)}</span>
+              {rule ? (
+                <span class="muted">
+                  {settingsOf(rule)} (
+                  {rule.origin === 'instance' ? "in the app's code" : 'set on the detectors'})
+                </span>
+              ) : (
+                <AddRule app={app} match={suggestion} />
+              )}
+            </dd>
+            <dt>Cluster node</dt>
+            <dd>{cluster ? `${cluster.node ?? 'unknown'}, slot ${cluster.slot}` : 'Not a Cluster'}</dd>
+          </dl>
+        </Card>
+      </div>
+      <Card title="Instances that read it most">
+        <Table
+          label="Readers"
+          rows={readers}
+          idOf={({ instance }) => instance}
+          empty="No instance read it in the last second."
+          columns={[
+            {
+              title: 'Host',
+              kind: 'fill',
+              cell: ({ host }) => <span class="key">{visible(host ?? 'gone')}</span>,
+            },
+            { title: 'Instance', kind: 'muted extra', cell: ({ instance }) => <code>{instance}</code> },
+            { title: 'Reads/s', kind: 'number', cell: (reader) => whole(reader.reads) },
+            { title: 'Share', kind: 'number', cell: (reader) => percent(reader.reads, reads) },
+          ]}
+        />
+      </Card>
+    </>
+  )
+}

@@ -1,0 +1,7 @@
+import type { Answers } from '../../../src/http/answers.js'
+import type { Place } from '../place.js'
+
+export interface PageProps {
+  place: Place
+  summary: Answers['summary']
+}

@@ -1,0 +1,43 @@
+import { useEffect, useRef } from 'preact/hooks'
+
+export function SignIn({ wasRefused, onToken }: { wasRefused: boolean; onToken(token: string): void }) {
+  const input = useRef<HTMLInputElement>(null)
+  useEffect(() => input.current?.focus(), [])
+  return (
+    <main>
+      <form
+        class="card sign-in"
+        onSubmit={(event) => {
+          event.preventDefault()
+          onToken(input.current?.value.trim() ?? '')
+        }}
+      >
+        <h1 class="brand">
+          <img src="icon.svg" alt="" width="28" height="28" /> hotkeep
+        </h1>
+        <label>
+          Token
+          <input
+            ref={input}
+            type="password"
+            autocomplete="current-password"
+            pattern="\s*[!-~]+\s*"
+            required
+          />
+        </label>
+        {wasRefused && (
+          <p class="notice bad" role="alert">
+            The detector does not know that token.
+          </p>
+        )}
+        <button type="submit" class="primary">
+          Sign in
+        </button>
+        <p class="muted">
+          Use the detector's <code>HOTKEEP_TOKEN</code>, or <code>HOTKEEP_READ_TOKEN</code> to look without
+          changing anything. It is forgotten when this tab closes.
+        </p>
+      </form>
+    </main>
+  )
+}

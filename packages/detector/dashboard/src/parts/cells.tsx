@@ -1,0 +1,86 @@
+import type { HotKey } from '../../../src/http/answers.js'
+import { showKey, visible } from '../../../src/text/key-text.js'
+import { STATES } from '../../../src/text/state.js'
+import { linkTo } from '../place.js'
+
+const TONES = {
+  held: 'good',
+  'no rule': 'warn',
+  'write-hot': 'warn',
+  banned: 'bad',
+  'local: false': '',
+  observing: '',
+}
+const SPARK = { width: 120, height: 24 }
+const MOMENT = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  hourCycle: 'h23',
+})
+
+type Named = Pick<HotKey, 'app' | 'key'> & Partial<Pick<HotKey, 'db' | 'keyPrefix'>>
+
+/** What tells a key from its namesakes; empty for db 0 with no prefix. */
+export function scopeOf({ db, keyPrefix }: Omit<Named, 'app' | 'key'>): string {
+  return [db && `db ${db}`, keyPrefix && `prefix ${visible(keyPrefix)}`].filter(Boolean).join(', ')
+}
+
+export function KeyLink({ named }: { named: Named }) {
+  const shown = showKey(named.key)
+  const scope = scopeOf(named)
+  return (
+    <span class="named">
+      <a class="key" href={linkTo(named.app, 'key', { key: named.key })} title={shown}>
+        {shown}
+      </a>
+      {scope && <span class="muted">{scope}</span>}
+    </span>
+  )
+}
+
+export function State({ obstacle }: Pick<HotKey, 'obstacle'>) {
+  const [label, reason] = STATES[obstacle ?? 'held']
+  return (
+    <span class={`badge ${TONES[obstacle ?? 'held']}`} title={reason}>
+      {label}
+    </span>
+  )
+}
+
+/** A minute of reads, from zero to the key's own peak, with the present at the right. */
+export function Sparkline({ history, label }: { history: number[]; label: string }) {
+  const { width, height } = SPARK
+  const peak = Math.max(...history, 1)
+  const start = width - (history.length - 1) * 2
+  const line = history.map(
+    (reads, at) => `${start + at * 2},${(height - 1 - (reads / peak) * (height - 3)).toFixed(1)}`,
+  )
+  return (
+    <svg class="spark" {...SPARK} role="img" aria-label={label}>
+      <polygon points={`${start},${height} ${line.join(' ')} ${width},${height}`} />
+      <polyline points={line.join(' ')} />
+    </svg>
+  )
+}
+
+export function Moment({ at }: { at: number }) {
+  const exact = new Date(at).toISOString()
+  return (
+    <time dateTime={exact} title={exact}>
+      {MOMENT.format(at)}
+    </time>
+  )
+}
+
+export function Tile(props: { title: string; value: string; note: string; tone?: string }) {
+  return (
+    <div class={`card tile ${props.tone ?? ''}`}>
+      <dt>{props.title}</dt>
+      <dd class="figure">{props.value}</dd>
+      <dd class="muted">{props.note}</dd>
+    </div>
+  )
+}

@@ -1,0 +1,46 @@
+import type { Answers } from '../../../src/http/answers.js'
+import { counted } from '../../../src/text/figures.js'
+import { linkTo } from '../place.js'
+
+/** What is wrong with an app right now. It stands above every page. */
+export function Warnings({ summary }: { summary: Answers['summary'] }) {
+  const { app, instances, silent, suspended, observing, history } = summary
+  const of = (count: number) => `${count} of ${counted(instances, 'instance')}`
+  const warnings = [
+    history.some(({ staleCopies }) => staleCopies > 0) && [
+      'bad',
+      'fleet',
+      'Stale copies were found and dropped in the last five minutes.',
+      'Something changes keys without Redis announcing it, such as SWAPDB.',
+    ],
+    suspended > 0 && [
+      'bad',
+      'fleet',
+      `${of(suspended)} cannot serve copies.`,
+      'Their reads go to Redis until their links to it are proven again.',
+    ],
+    instances === 0 && [
+      'warn',
+      'fleet',
+      'No instance is reporting.',
+      'Changes will reach them when they return.',
+    ],
+    silent > 0 && [
+      'warn',
+      'fleet',
+      `${counted(silent, 'instance')} fell silent.`,
+      'Their reads are not counted.',
+    ],
+    observing > 0 && ['warn', 'control', `Observe mode on ${of(observing)}.`, 'They serve nothing locally.'],
+  ].filter((warning) => warning !== false)
+  return (
+    <>
+      {warnings.map(([tone, page = '', what, why]) => (
+        <p key={why} class={`notice ${tone}`} role="alert">
+          <b>{what}</b> {why}{' '}
+          <a href={linkTo(app, page)}>{page === 'fleet' ? 'See instances' : 'See mode'}</a>
+        </p>
+      ))}
+    </>
+  )
+}
