@@ -12,3 +12,9 @@ ignoredBuiltDependencies:
 overrides:
   "@keyv/test-suite>sqlite3": "-"
   "@keyv/test-suite>@vitest/coverage-v8": "-"
+
+# bentocache declares ioredis 5. The benchmarks run it on the same ioredis as every other contender.
+peerDependencyRules:
+  allowedVersions:
+    bentocache>ioredis: '6'
+    '@boringnode/bus>ioredis': '6'

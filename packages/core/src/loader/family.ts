@@ -148,7 +148,9 @@ export class Family<Key extends Id = Id, T = unknown, Value = unknown> {
     }
     // Without a batch loader each member is a load of its own, so that the cap still counts queries.
     if (loadMany || keys.length <= 1) return readMany(this.#parts, keys, job)
-    return (await Promise.all(keys.map((key) => readMany(this.#parts, [key], job)))).map(([value]) => value)
+    return (await Promise.all(keys.map(async (key) => readMany(this.#parts, [key], job)))).map(
+      ([value]) => value,
+    )
   }
 
   async #load(ids: Key[], context: LoadContext, isSingle: boolean): Promise<unknown[]> {

@@ -15,15 +15,18 @@ export function readMissed(parts: Parts, key: string, job: Job): Promise<unknown
 }
 
 /** The keys' values in order, from whichever tier has them. */
-export function readMany(parts: Parts, keys: readonly unknown[], job: Job): Promise<unknown[]> {
+export function readMany(parts: Parts, keys: readonly unknown[], job: Job): unknown[] | Promise<unknown[]> {
   parts.checkOpen()
   job.signal?.throwIfAborted()
   const values: unknown[] = []
-  const resolution = new Resolution(parts, job, values)
+  let resolution: Resolution | undefined
   for (const key of keys) {
     const held = job.preloads ? undefined : heldEntry(parts.tier, key as string)
-    if (!held) resolution.ask(checkKey(key), values.length)
+    if (!held) {
+      resolution ??= new Resolution(parts, job, values)
+      resolution.ask(checkKey(key), values.length)
+    }
     values.push(held?.take(job.settings.frozen))
   }
-  return resolution.run()
+  return resolution?.run() ?? values
 }

@@ -36,8 +36,9 @@ export class Breaker {
     this.#offset = Date.now() - options.clock.now()
   }
 
-  get isOpen(): boolean {
-    return this.#outage !== undefined
+  /** Why the breaker is open, if it is. */
+  get outage(): HotkeepError | undefined {
+    return this.#outage
   }
 
   /** The time on this node's clock, in milliseconds. */

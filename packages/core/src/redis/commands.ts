@@ -45,7 +45,7 @@ export class Commands {
 
   /** The nodes whose breaker is open. */
   get openBreakers(): number {
-    return [...this.#breakers.values()].filter((breaker) => breaker.isOpen).length
+    return [...this.#breakers.values()].filter((breaker) => breaker.outage).length
   }
 
   /** The time on the clock of the node that owns the key, in milliseconds. */
@@ -167,18 +167,23 @@ export class Commands {
     return new Promise((resolve) => this.#parked.push(() => resolve(retry())))
   }
 
-  /** Only a first attempt to connect gets the time for starting up: one that is 'reconnecting' has failed. */
+  /** The wait ends early when an attempt to connect fails: a blip is worth waiting out, an outage is not. */
   #waitForCaller(): () => void {
-    this.#connectMs()
-    return afterDeadline(this.timeoutMs, () => {
-      if (this.topology.caller.status.startsWith('connect') && this.#connectMs() > this.timeoutMs) {
-        this.#cancelWait = this.#waitForCaller()
-        return
-      }
+    const { caller } = this.topology
+    const giveUp = () => {
       this.#disconnected = unavailable('the client is not connected')
       this.#events.emit('error', this.#disconnected)
       this.#unpark()
-    })
+    }
+    const cancel = afterDeadline(
+      caller.status === 'reconnecting' ? this.timeoutMs : this.#connectMs(),
+      giveUp,
+    )
+    caller.once('close', giveUp)
+    return () => {
+      cancel()
+      caller.off('close', giveUp)
+    }
   }
 
   #unpark(): void {
@@ -193,6 +198,7 @@ export class Commands {
     for (const [node, breaker] of this.#breakers) {
       if (!node.gone) continue
       this.#startupEnd = 0
+      this.#disconnected ??= breaker.outage
       this.#retire(node, breaker)
     }
     if (this.topology.nodes().length === 0) return

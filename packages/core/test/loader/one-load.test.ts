@@ -77,7 +77,7 @@ test('a wake-up that overtakes the reply to the claim is not lost', async () => 
   link('commands').holdReplies()
   slow.finish()
   await first
-  await b.sync()
+  await sleep(200)
   link('commands').heal()
   expect(await waiter).toBe('v')
 })

@@ -187,7 +187,10 @@ describe('the breaker', () => {
     expect(await cache.getOrLoad('k', () => 'loaded', TTL)).toBe('loaded')
     expect(cache.stats().openBreakers).toBe(1)
     expect(errors.map(({ code }) => code)).toContain('REDIS_UNAVAILABLE')
-    await cache.getOrLoad('unsent', () => 1, TTL)
+    const aFewTurns = async () => {
+      for (let turn = 0; turn < 5; turn++) await new Promise(setImmediate)
+    }
+    expect(await Promise.race([cache.getOrLoad('unsent', () => 1, TTL), aFewTurns()])).toBe(1)
     expect(proxy.connections.some(({ sent }) => sent.includes('unsent'))).toBe(false)
     proxy.heal()
     await until(async () => (await cache.getOrLoad('k', () => 'loaded', TTL)) === 'stored')

@@ -142,6 +142,13 @@ test('P2: a read waits for a DEL that is slow on the caller’s own connection',
   expect(await both).toEqual([1, 2])
 })
 
+test('P2: a read waits for its turn in a long invalidation', async () => {
+  const cache = await (await setUp()).instance(COLD)
+  await cache.set('4999', 1, TTL)
+  const both = [cache.invalidate(times(5000, String)), cache.getOrLoad('4999', () => 2, TTL)]
+  expect(await Promise.all(both)).toEqual([undefined, 2])
+})
+
 test('invalidateAfter invalidates when the write throws, and checks its keys before it writes', async () => {
   const cache = await (await setUp()).instance(COLD)
   await Promise.all([cache.set('k', 1, TTL), cache.set('tagged', 1, TAGGED)])

@@ -49,17 +49,16 @@ describe.each([
   })
 
   test.each([
-    ['invalidate', (a) => a.invalidate('k', { confirm: true })],
-    ['invalidateAfter', (a) => a.invalidateAfter('k', () => {}, { confirm: true })],
-    ['invalidateTags', (a) => a.invalidateTags('t', { confirm: true })],
-    ['set', (a) => a.set('k', 2, { ...TTL, tags: ['t'], confirm: true })],
+    ['invalidate', (a) => a.invalidate('k')],
+    ['invalidateAfter', (a) => a.invalidateAfter('k', () => {})],
+    ['invalidateTags', (a) => a.invalidateTags('t')],
+    ['set', (a) => a.set('k', 2, { ...TTL, tags: ['t'] })],
   ])("%s ends another instance's copy", async (_, change) => {
     const [a, b] = pair(connect, options)
     const tagged = { ...TTL, tags: ['t'] }
     await Promise.all([a.ready(), b.ready()])
     await readLocally(b, () => b.getOrLoad('k', () => 1, tagged))
-    // A confirmation is quick only with a roster that is older than maxStale; the copy goes either way.
-    void change(a).catch(() => {})
+    await change(a)
     expect(await until(async () => (await b.getOrLoad('k', () => 2, tagged)) === 2)).toBe(true)
   })
 
@@ -118,6 +117,22 @@ test('a slot that moves, during a load or after it, is followed', async () => {
   finish()
   await read
   expect(await b.getOrLoad('k', unreachable, TTL)).toBe(1)
+})
+
+test('an invalidation that one node refuses is done on the others, and there later', async () => {
+  const [a, b] = pair(() => cluster.client(), { rules: [] })
+  const keys = times(60, String)
+  await a.getOrLoadMany(keys, identityMap, TTL)
+  const [node] = cluster.masters
+  const onNode = keys.filter((key) => cluster.nodeOf(a.entryKey(key)) === node)
+  const stored = async () =>
+    (await Promise.all(keys.map((key) => b.peek(key)))).flatMap((entry) => entry?.key ?? [])
+  await node.command('acl', 'setuser', 'default', '-unlink')
+  await expect(a.invalidate(keys)).rejects.toMatchObject({ code: 'UNCONFIRMED' })
+  const [left, unconfirmed] = [await stored(), a.stats().unconfirmedInvalidations]
+  await node.command('acl', 'setuser', 'default', '+unlink')
+  expect([left, unconfirmed]).toEqual([onNode, onNode.length])
+  await until(async () => (await stored()).length === 0)
 })
 
 test('entries follow a Sentinel failover', async () => {
