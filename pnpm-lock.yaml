@@ -43,6 +43,21 @@ importers:
         specifier: ~4.1.12
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(yaml@2.9.1))
 
+  examples/adopt:
+    dependencies:
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
+      hotkeep:
+        specifier: workspace:*
+        version: link:../../packages/core
+      hotkeep-detector:
+        specifier: workspace:*
+        version: link:../../packages/detector
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+
   examples/demo:
     dependencies:
       '@hotkeep/testkit':
@@ -319,6 +334,42 @@ importers:
       uplot:
         specifier: ^1.6.32
         version: 1.6.32
+
+  packages/snippets:
+    devDependencies:
+      '@nestjs/cache-manager':
+        specifier: ^12.0.5
+        version: 12.0.5(@nestjs/common@12.8.0(reflect-metadata@0.2.2)(rxjs@7.8.2))(@nestjs/core@12.8.0)(cache-manager@7.2.9)(keyv@5.6.0)(rxjs@7.8.2)
+      '@nestjs/common':
+        specifier: ^12.8.0
+        version: 12.8.0(reflect-metadata@0.2.2)(rxjs@7.8.2)
+      '@opentelemetry/api':
+        specifier: ~1.9.0
+        version: 1.9.1
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
+      cache-manager:
+        specifier: ^7.2.9
+        version: 7.2.9
+      hotkeep:
+        specifier: workspace:*
+        version: link:../core
+      hotkeep-detector:
+        specifier: workspace:*
+        version: link:../detector
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      keyv:
+        specifier: ^5.6.0
+        version: 5.6.0
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
 
   packages/testkit:
     dependencies:
