@@ -16,5 +16,5 @@ overrides:
 # bentocache declares ioredis 5. The benchmarks run it on the same ioredis as every other contender.
 peerDependencyRules:
   allowedVersions:
-    bentocache>ioredis: '6'
-    '@boringnode/bus>ioredis': '6'
+    bentocache>ioredis: "6"
+    "@boringnode/bus>ioredis": "6"
