@@ -141,7 +141,7 @@ export class Commands {
     if (isRefusal(error) && !error.message.startsWith('NOSCRIPT')) this.#report(command, error)
     if (isReplyError(error) && /^(READONLY|CLUSTERDOWN)/.test(error.message)) this.topology.refresh()
     if (!this.topology.isCluster || !isRedirect(error)) throw error
-    const reply = this.topology.caller.callBuffer(command, args)
+    const reply = this.topology.sendAsCaller(command, args)
     return withDeadline(reply, Math.max(STARTUP_MS, this.timeoutMs), 'A command to a moving slot')
   }
 

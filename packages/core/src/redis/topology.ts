@@ -84,6 +84,19 @@ export class Topology {
     if (this.isCluster && this.caller.status === 'ready') (this.caller as Cluster).refreshSlotsCache()
   }
 
+  /**
+   * Sends one command over the caller's client, and never in an autopipeline. There, ioredis 5 takes
+   * the first argument of `callBuffer` for the command's name, and gives up on some redirects.
+   */
+  sendAsCaller(name: string, args: (string | number | Buffer)[]): Promise<unknown> {
+    const { caller } = this
+    const sender = {
+      options: { keyPrefix: caller.options.keyPrefix },
+      sendCommand: caller.sendCommand.bind(caller),
+    }
+    return Reflect.apply(caller.callBuffer, sender, [name, args])
+  }
+
   /** Whether the caller's client is still on the node. ioredis can swap its socket with no event. */
   isCurrent(node: RedisNode): boolean {
     if (!this.isCluster) this.check()
