@@ -4,6 +4,7 @@ import type { Argument } from '../coherence/tracked-read.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
+import { isRedirect } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import { type CommandKind, keysOf, kindOf } from './command-kinds.js'
 import { Misses } from './misses.js'
@@ -89,6 +90,11 @@ export class Tracker {
       return command.promise
     }
     command.reject = (error) => {
+      if (isRedirect(error)) {
+        // ioredis 6 sends a pipeline's command on by itself, with the same promise: a write is pending until then.
+        command.promise.catch(() => settle(false, undefined))
+        return reject(error)
+      }
       settle(false, undefined)
       this.#order.pass(reject, error, undefined)
     }
