@@ -1,0 +1,146 @@
+import { startCluster, until } from '@hotkeep/testkit'
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { readLocally } from '../fixture.js'
+import { join, linkedPorts, PATIENT, receivers, VARIANTS } from './fleet.js'
+
+/** One key for each of the three masters. */
+const KEYS = ['b', 'c', 'a']
+
+let group
+beforeAll(async () => {
+  group = await startCluster({ proxied: true, nodeTimeout: 30_000 })
+  expect(new Set(KEYS.map((key) => group.nodeOf(key))).size).toBe(3)
+})
+afterEach(async () => {
+  for (const proxy of group.proxies) proxy.heal()
+  await Promise.all(group.masters.map((master) => master.command('flushall')))
+})
+afterAll(() => group?.stop())
+
+const outcome = (reply) => reply.catch((error) => error.message)
+const holdInvalidations = (key) => {
+  for (const receiver of receivers(group.proxyOf(group.nodeOf(key)))) receiver.holdReplies()
+}
+
+describe.each(VARIANTS)('$title', (variant) => {
+  const instance = (client = {}, cache = PATIENT) => join(group, { ...variant, client, cache })
+
+  test.each(['', 'app:', '{app}:'])(
+    'keys on every node are held and invalidated, with keyPrefix "%s"',
+    async (keyPrefix) => {
+      const [reader, writer] = [await instance({ keyPrefix }), await instance({ keyPrefix })]
+      for (const key of KEYS) {
+        expect(await reader.local(key)).toBe(null)
+        for (const value of ['1', '2']) {
+          await writer.redis.set(key, value)
+          await reader.untilLocal(key, value)
+        }
+        expect(await group.nodeOf(keyPrefix + key).command('get', keyPrefix + key)).toBe('2')
+      }
+      const load = (value) =>
+        readLocally(reader.cache, () => reader.cache.getOrLoad('e', () => value, { ttl: '1m' }))
+      expect(await load('old')).toBe('old')
+      await writer.cache.invalidate('e')
+      await until(async () => (await load('new')) === 'new')
+      const stored = await Promise.all(group.masters.map((master) => master.command('keys', '*')))
+      expect(stored.flat().filter((key) => !key.startsWith(keyPrefix))).toEqual([])
+    },
+  )
+
+  test('MGET, pipelines and transactions across slots fail as on the plain client', async () => {
+    const { cache, redis, plain, local } = await instance()
+    for (const key of [...KEYS, '{a}2']) {
+      await redis.set(key, key)
+      await local(key)
+    }
+    expect(await readLocally(cache, () => redis.mget('a', '{a}2'))).toEqual(['a', '{a}2'])
+    expect(await redis.mget('a', '{a}missing', '{a}2')).toEqual(['a', null, '{a}2'])
+    for (const send of [
+      (client) => client.mget('a', 'b'),
+      (client) => client.pipeline().set('a', 1).set('b', 1).exec(),
+      (client) => client.multi().set('a', 1).set('b', 1).exec(),
+    ]) {
+      const refusal = await outcome(send(plain))
+      expect(refusal).toMatch(/slot/i)
+      expect(await outcome(send(redis))).toBe(refusal)
+    }
+    // A refused write must not stay pending.
+    expect([await local('a'), await local('b')]).toEqual(['a', 'b'])
+  })
+
+  test.each([false, true])(
+    'a read sees an unawaited write, with autopipelining %s',
+    async (enableAutoPipelining) => {
+      const { redis, local } = await instance({ enableAutoPipelining })
+      const writes = [
+        (key, value) => redis.set(key, value),
+        (key, value) => redis.pipeline().set(key, value).exec(),
+        (key, value) => redis.multi().set(key, value).exec(),
+        (key, value) => redis.eval("redis.call('SET', KEYS[1], ARGV[1])", 1, key, value),
+      ]
+      for (const key of KEYS) {
+        for (const [index, write] of writes.entries()) {
+          await local(key + index)
+          const written = write(key + index, 'new')
+          expect(await redis.get(key + index)).toBe('new')
+          await written
+        }
+      }
+    },
+  )
+
+  test('a lock on one node guards data on another while invalidations are late', async () => {
+    const [one, other] = [await instance(), await instance()]
+    await other.redis.set('a', 1)
+    await one.untilLocal('a', '1')
+    holdInvalidations('a')
+    await other.redis.set('a', 2)
+    expect(await one.redis.get('a')).toBe('1')
+    expect(await one.redis.set('b', 'mine', 'NX')).toBe('OK')
+    expect(await one.redis.get('a')).toBe('2')
+  })
+
+  test('a confirmed invalidation outwaits an instance that cannot hear it', async () => {
+    const [reader, writer] = [await instance({}, {}), await instance({}, {})]
+    const read = (value) => reader.cache.getOrLoad('price', () => value, { ttl: '1m' })
+    expect(await readLocally(reader.cache, () => read('old'))).toBe('old')
+    await writer.cache.invalidate('price', { confirm: true })
+    expect(await read('new')).toBe('new')
+
+    await readLocally(reader.cache, () => read('new'))
+    for (const key of KEYS) holdInvalidations(key)
+    await writer.cache.invalidate('price', { confirm: true })
+    expect(await read('newer')).toBe('newer')
+  })
+})
+
+test('one silent node suspends its own copies and no others', async () => {
+  const one = await join(group)
+  for (const key of KEYS) await one.redis.set(key, 'old')
+  for (const key of KEYS) await one.local(key)
+  const silent = group.proxyOf(group.nodeOf('a'))
+  silent.silence()
+  await group.nodeOf('a').command('set', 'a', 'new')
+  await until(() => !linkedPorts(one).includes(silent.port))
+  const pending = one.redis.get('a')
+  expect([await one.local('b'), await one.local('c')]).toEqual(['old', 'old'])
+  silent.heal()
+  expect(await pending).toBe('new')
+})
+
+test('with natMap, the SDK reaches every node through the mapped address only', async () => {
+  const one = await join(group)
+  for (const key of KEYS) await one.cache.getOrLoad(key, () => key, { ttl: '1m' })
+  expect(linkedPorts(one)).toEqual(group.proxies.map(({ port }) => port).sort())
+  for (const master of group.masters) {
+    const names = (all) =>
+      all
+        .filter((name) => name?.startsWith('hotkeep:'))
+        .sort()
+        .join()
+    await until(async () => {
+      const atServer = String(await master.command('client', 'list')).match(/(?<= name=)\S+/g)
+      return names(atServer) === names(group.proxyOf(master).connections.map(({ name }) => name))
+    })
+  }
+})
