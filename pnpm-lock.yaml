@@ -192,6 +192,28 @@ importers:
         specifier: ^5.8.0
         version: 5.8.0(ioredis@6.2.0)
 
+  packages/chaos:
+    dependencies:
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+      hotkeep:
+        specifier: workspace:*
+        version: link:../core
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      ioredis5:
+        specifier: npm:ioredis@^5.11.1
+        version: ioredis@5.11.1
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
+
   packages/core:
     dependencies:
       '@ioredis/commands':

@@ -1,0 +1,80 @@
+import { ABSENT, type Change, type Load, MS, type Reads, type Span } from '../history/events.js'
+import { breach } from './client-reads.js'
+import { byStart, firstIndex, groupBy, type History, inMs, overlap } from './history.js'
+
+/** A change, with the time at which Redis had acknowledged it. */
+type Told = Change & Span
+
+/** Judges the values that `getOrLoad` and `getOrLoadMany` gave against the database's versions. */
+export function checkEntryReads(history: History): void {
+  const changes = groupBy(history.all('change'), ({ key }) => key)
+  const origins = new Map([...history.all('load'), ...history.all('change')].map((one) => [one.id, one]))
+  const reads = history.all('reads').filter(({ source }) => source === 'entry')
+  for (const [key, runs] of groupBy(reads, ({ key }) => key)) {
+    // One process at a time changes a row, so this is in the order of versions too.
+    const told = (changes.get(key) ?? []).sort(byStart).flatMap((change) => {
+      const one = { ...change, end: history.ackOf(change.id)?.end ?? Number.POSITIVE_INFINITY }
+      return one.end === Number.POSITIVE_INFINITY || history.inDoubt(one) ? [] : [one]
+    })
+    for (const run of runs) {
+      const origin = run.value === ABSENT ? undefined : origins.get(run.value)
+      history.judge(
+        'P1',
+        run.count,
+        origin?.key !== key && breach(run, 'a value that was never loaded for it'),
+      )
+      // The last writer wins, and a `set` with no acknowledgement may arrive at any time.
+      if (origin?.key !== key || (origin.type === 'change' && !history.ackOf(origin.id))) continue
+      const newer = told.slice(
+        firstIndex(told, ({ version }) => version > origin.version),
+        firstIndex(told, ({ end }) => end >= run.start),
+      )
+      checkRun(history, run, origin, newer)
+    }
+  }
+}
+
+/** `newer` are the later versions that hotkeep had been told of when the reads began. */
+function checkRun(history: History, run: Reads, origin: Load | Change, newer: Told[]): void {
+  const old = (change: Told | undefined, by: string) =>
+    change &&
+    breach(run, `a version replaced ${inMs(run.start - change.end)} earlier by ${by}`, origin, change)
+  const staleness = newer[0] ? run.start - newer[0].end : 0
+  history.worstStaleness = Math.max(history.worstStaleness, staleness)
+  history.judge('P3', run.count, staleness > history.setting.maxStaleMs * MS && old(newer[0], 'a write'))
+  const own = newer.find(({ process }) => process === run.process)
+  history.judge('P2', run.count, old(own, 'its own write'))
+  const confirmed = newer.find(({ how }) => how === 'confirm')
+  history.judge('confirm', run.count, old(confirmed, 'a confirmed invalidation'))
+
+  if (origin.type !== 'load') return
+  // A process that cannot reach Redis cannot hear of an invalidation either. P3 bounds what it reuses.
+  if (
+    origin.process === run.process &&
+    history.isTroubled(run.process, { start: origin.asked, end: run.end })
+  )
+    return
+  const overtaking = newer.find(({ end }) => end < origin.end)
+  history.judge('P6', run.count, old(overtaking, 'an invalidation that overtook its load'))
+}
+
+/** Judges P7: with Redis in reach, an entry is loaded again only after something has removed it. */
+export function checkLoads(history: History): void {
+  const changes = groupBy(history.all('change'), ({ key }) => key)
+  for (const [key, loads] of groupBy(history.all('load'), ({ key }) => key)) {
+    const removals: Span[] = (changes.get(key) ?? []).map(({ id, start, process }) => ({
+      start,
+      // An invalidation that failed is tried again, for as long as its process is in trouble.
+      end: history.ackOf(id)?.end ?? history.calmAgainAt(process, start),
+    }))
+    for (const [at, second] of loads.sort(byStart).entries()) {
+      const first = loads[at - 1]
+      if (first === undefined) continue
+      const between = { start: Math.min(first.asked, second.asked), end: second.start }
+      if ([first, second].some(({ process }) => history.isTroubled(process, between))) continue
+      const what = `${key} was loaded twice with no invalidation in between`
+      const isNeedless = !removals.some((removal) => overlap(removal, between))
+      history.judge('P7', 1, isNeedless && { at: second.start, what, evidence: [first, second] })
+    }
+  }
+}

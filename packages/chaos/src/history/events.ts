@@ -1,0 +1,161 @@
+/** Microseconds on the machine's monotonic clock, which all processes of a run share. */
+export function now(): number {
+  return Number(process.hrtime.bigint() / 1000n)
+}
+
+export const MS = 1000
+
+/** An operation took effect at some moment within its span. */
+export interface Span {
+  start: number
+  end: number
+}
+
+/** What a read of a missing key returns. Every written value is a positive number, used once. */
+export const ABSENT = 0
+
+/** `process` names one life of one worker: a worker that is killed comes back under a new number. */
+interface ByProcess {
+  process: number
+}
+
+/**
+ * Reads of one key by one process that all gave one value. The span is the latest start and the latest
+ * end among them: if any of them is too old, the last one is.
+ */
+export interface Reads extends ByProcess, Span {
+  type: 'reads'
+  source: 'client' | 'entry'
+  key: string
+  value: number
+  count: number
+  /** Answered before the event loop turned, so without any I/O. */
+  local: boolean
+  /** What the process did first in order to read the newest value. `start` is when it began to. */
+  after?: 'lock' | 'watch' | 'sync' | undefined
+}
+
+/** Logged before the command is sent, so that it is known even if its process is killed. */
+export interface Write extends ByProcess {
+  type: 'write'
+  id: number
+  key: string
+  start: number
+  /** Its value is `id`, unless it deletes the key. */
+  deletes: boolean
+  ttlMs?: number | undefined
+  /** False if it was sent by the plain client, unseen by hotkeep. */
+  wrapped: boolean
+}
+
+/** Redis acknowledged a write or an invalidation. */
+export interface Ack {
+  type: 'ack'
+  id: number
+  end: number
+  /** The port of the server that did, where the client has just one. */
+  server?: number | undefined
+  /** A connection closed meanwhile, so a first attempt may still be on its way. */
+  resent?: boolean | undefined
+}
+
+/** A read-modify-write under a lock. The span is from asking for the lock to the write's acknowledgement. */
+export interface Update extends ByProcess, Span {
+  type: 'update'
+  key: string
+  from: number
+  lockMs: number
+}
+
+/** A client with one connection has made a new one. */
+export interface Connected extends ByProcess {
+  type: 'connected'
+  at: number
+  server: number
+}
+
+/** A process begins to commit `version` to the database, and to tell hotkeep so. */
+export interface Change extends ByProcess {
+  type: 'change'
+  id: number
+  key: string
+  start: number
+  version: number
+  how: 'invalidate' | 'invalidateAfter' | 'confirm' | 'set'
+}
+
+/** One key's share of a loader call, logged before the loader returns. Its value is `id`. */
+export interface Load extends ByProcess, Span {
+  type: 'load'
+  id: number
+  key: string
+  version: number
+  /** When the call that led to it was made. */
+  asked: number
+  /** Loader calls running in the process when it began, itself included. */
+  running: number
+}
+
+/** A `getOrLoad` that rejected, or that took long. */
+export interface Wait extends ByProcess, Span {
+  type: 'wait'
+  key: string
+  error?: string | undefined
+}
+
+/** A process found Redis or itself slow, by a fault or because the machine was busy. */
+export interface Lag extends ByProcess, Span {
+  type: 'lag'
+}
+
+export interface Fault extends Span {
+  type: 'fault'
+  name: string
+  /** Undefined for a fault of the servers. */
+  process?: number | undefined
+}
+
+/** Redis may lose the writes of this time, or have two masters. Earlier writes had reached the replica. */
+export interface Doubt extends Span {
+  type: 'doubt'
+}
+
+/** Every key was removed or, unless `certain`, may have looked so. */
+export interface Wipe extends Span {
+  type: 'wipe'
+  certain: boolean
+}
+
+/** A process ended by itself, or did not return to serving every key locally once all faults were over. */
+export interface Casualty extends ByProcess {
+  type: 'casualty'
+  at: number
+  what: string
+}
+
+/** The first event of a run. */
+export interface Setting {
+  type: 'setting'
+  format: 1
+  start: number
+  maxStaleMs: number
+  maxLoads: number
+  /** Whether the plain client runs commands in the order of their issue. A redirect in a Cluster can swap two. */
+  ordered: boolean
+}
+
+export type Event =
+  | Reads
+  | Write
+  | Ack
+  | Update
+  | Connected
+  | Change
+  | Load
+  | Wait
+  | Lag
+  | Fault
+  | Doubt
+  | Wipe
+  | Casualty
+  | Setting

@@ -1,0 +1,44 @@
+import type { InitializeHook, LoadHook } from 'node:module'
+
+/**
+ * Builds of the SDK that lack one guard, to show that the checker notices. Each is a statement put at
+ * the top of one method as a worker loads it: the SDK has no switch for any of this.
+ */
+export const GUARDS = {
+  heartbeats: [
+    'coherence/heartbeat.js',
+    'beat',
+    'this.#parts.lease.until = Infinity; return this.#parts.onAnswer()',
+  ],
+  fence: ['coherence/fence.js', 'raise', 'return undefined'],
+  'own-writes': ['local/tier.js', 'beginWrite', 'return this.guards.beginWrite(arguments[0])'],
+  expiry: ['coherence/filler.js', '#hold', 'ttlMs = Infinity'],
+  confirmations: ['coherence/confirmations.js', 'async confirm', 'return'],
+} satisfies Record<string, [file: string, method: string, statement: string]>
+
+export type Guard = keyof typeof GUARDS
+
+/** Options for Node that make this module a process's loader hook. */
+export function withoutGuard(guard: Guard): string[] {
+  const call = `register(${JSON.stringify(import.meta.url)}, { data: '${guard}' })`
+  return [
+    '--import',
+    `data:text/javascript,${encodeURIComponent(`import { register } from 'node:module'; ${call}`)}`,
+  ]
+}
+
+let removed: Guard
+
+export const initialize: InitializeHook<Guard> = (guard) => {
+  removed = guard
+}
+
+export const load: LoadHook = async (url, context, nextLoad) => {
+  const loaded = await nextLoad(url, context)
+  const [file, method, statement] = GUARDS[removed]
+  if (!url.endsWith(`/dist/${file}`)) return loaded
+  const opening = new RegExp(`^ +${method}\\(.*\\) \\{$`, 'm')
+  const source = String(loaded.source)
+  if (!opening.test(source)) throw new Error(`Cannot remove ${removed}: ${file} has no method ${method}`)
+  return { ...loaded, source: source.replace(opening, `$& ${statement};`) }
+}

@@ -1,0 +1,136 @@
+import type { ChainableCommander, Redis } from 'ioredis'
+import { ABSENT, now, type Reads } from '../history/events.js'
+import { CLIENT_KEYS, KEYS } from './plan.js'
+import { keepReading, repeat, type Workload } from './workload.js'
+
+const LOCK_MS = 1500
+const UNLOCK = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+type Read = (redis: Redis, key: string) => Promise<unknown>
+type Write = (redis: Redis, key: string, value: number) => Promise<unknown>
+
+const TEXT_READS: Read[] = [
+  (redis, key) => redis.get(key),
+  (redis, key) => redis.getBuffer(key),
+  (redis, key) => redis.call('get', key),
+  async (redis, key) => (await redis.mget(key, key))[1],
+]
+const HASH_READS: Read[] = [
+  (redis, key) => redis.hget(key, 'value'),
+  async (redis, key) => (await redis.hgetall(key)).value,
+]
+
+const set: Write = (redis, key, value) => redis.set(key, value)
+const hset: Write = (redis, key, value) => redis.hset(key, 'value', value)
+const del: Write = (redis, key) => redis.del(key)
+const TEXT_WRITES: Write[] = [
+  set,
+  (redis, key, value) => redis.call('set', key, value),
+  (redis, key, value) => redis.eval("return redis.call('SET', KEYS[1], ARGV[1])", 1, key, value),
+  (redis, key, value) => run(redis.pipeline().set(key, value)),
+  (redis, key, value) => run(redis.multi().set(key, value)),
+]
+
+async function run(batch: ChainableCommander): Promise<void> {
+  const [result] = (await batch.exec()) ?? []
+  if (result === undefined || result[0]) throw new Error('The batch did not run')
+}
+
+/** Reads and writes plain keys through `cache.client`. A command that fails is left out of the history. */
+export class ClientLoad {
+  readonly #workload: Workload
+  #closes = 0
+  #server: number | undefined
+
+  constructor(workload: Workload) {
+    const { plain, plan, recorder } = workload
+    this.#workload = workload
+    for (const event of ['close', '-node']) plain.on(event, () => this.#closes++)
+    if (plain.isCluster) return
+    plain.on('ready', () => {
+      const [address] =
+        Object.entries(plan.natMap).find(([, { port }]) => port === plain.stream.remotePort) ?? []
+      this.#server = Number(address?.split(':')[1])
+      recorder.log({ type: 'connected', process: recorder.process, at: now(), server: this.#server })
+    })
+  }
+
+  start(): void {
+    const workload = this.#workload
+    const { dice, cache, plain } = workload
+    const often = (step: () => Promise<unknown>) =>
+      repeat(workload, 50, 350, async () => workload.isWriting && step().catch(() => {}))
+    for (const key of CLIENT_KEYS) {
+      keepReading(workload, () =>
+        this.#read(key).then(
+          ({ local }) => local,
+          () => false,
+        ),
+      )
+    }
+    often(() => this.#write(dice.pick(KEYS.text), dice.pick(TEXT_WRITES)))
+    often(() => this.#write(dice.pick(KEYS.hash), dice.pick([hset, hset, del])))
+    often(() => this.#write(dice.pick(KEYS.sparse), dice.pick([set, del, del])))
+    often(() => {
+      const ttlMs = Math.round(dice.between(30, 300))
+      return this.#write(dice.pick(KEYS.brief), (redis, key, id) => redis.set(key, id, 'PX', ttlMs), ttlMs)
+    })
+    for (const key of KEYS.guarded) often(() => this.#update(key))
+    often(async () => {
+      const [key, start] = [dice.pick(CLIENT_KEYS), now()]
+      // A Cluster client sends UNWATCH to any node, so it cannot end a WATCH.
+      const after = plain.isCluster ? 'sync' : dice.pick(['sync', 'watch'] as const)
+      try {
+        await (after === 'sync' ? cache.sync() : cache.client.watch(key))
+        await this.#read(key, after, start)
+      } finally {
+        if (after === 'watch') await cache.client.unwatch()
+      }
+    })
+  }
+
+  async #read(
+    key: string,
+    after?: Reads['after'],
+    start = now(),
+  ): Promise<{ value: number; local: boolean }> {
+    const { cache, dice, recorder } = this.#workload
+    const turn = recorder.turn()
+    const reply = await dice.pick(KEYS.hash.includes(key) ? HASH_READS : TEXT_READS)(cache.client, key)
+    const value = Number(reply ?? ABSENT)
+    return { value, local: recorder.answered({ source: 'client', key, start, after }, turn, value) }
+  }
+
+  /** One write in three goes round hotkeep, as another program's would. Each is read back unawaited. */
+  async #write(key: string, write: Write, ttlMs?: number, wrapped = this.#workload.dice.between(0, 3) > 1) {
+    const { cache, plain, recorder } = this.#workload
+    const [id, closes] = [recorder.nextId(), this.#closes]
+    const { process } = recorder
+    recorder.log({ type: 'write', process, id, key, start: now(), deletes: write === del, ttlMs, wrapped })
+    const written = write(wrapped ? cache.client : plain, key, id)
+    this.#read(key).catch(() => {})
+    await written
+    recorder.log({ type: 'ack', id, end: now(), server: this.#server, resent: this.#closes !== closes })
+  }
+
+  async #update(key: string): Promise<void> {
+    const { cache, recorder } = this.#workload
+    const [lock, token, start] = [`lock:${key}`, recorder.nextId(), now()]
+    if ((await cache.client.set(lock, token, 'PX', LOCK_MS, 'NX')) === null) return
+    const closes = this.#closes
+    const { value: from } = await this.#read(key, 'lock', start)
+    await this.#write(key, set, undefined, true)
+    if (this.#closes === closes) {
+      recorder.log({
+        type: 'update',
+        process: recorder.process,
+        key,
+        from,
+        start,
+        end: now(),
+        lockMs: LOCK_MS,
+      })
+    }
+    await cache.client.eval(UNLOCK, 1, lock, token)
+  }
+}

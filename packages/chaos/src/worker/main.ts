@@ -1,0 +1,64 @@
+import { serveCalls, until } from '@hotkeep/testkit'
+import { createHotCache } from 'hotkeep'
+import type { Cluster } from 'ioredis'
+import { Dice } from '../dice.js'
+import { MS, now } from '../history/events.js'
+import { ClientLoad } from './client-load.js'
+import { connect } from './connect.js'
+import { EntryLoad } from './entry-load.js'
+import { CLIENT_KEYS, MAX_LOADS, MAX_STALE_MS, type Plan, ROWS } from './plan.js'
+import { Recorder } from './recorder.js'
+import { repeat, type Workload } from './workload.js'
+
+const PROBE_MS = 40
+/** Well under the deadline after which `getOrLoad` does without Redis. */
+const LAG_MS = 250
+const RECOVER_MS = 45_000
+
+const plan: Plan = JSON.parse(process.argv[2] ?? '')
+const recorder = new Recorder(plan)
+const plain = connect(plan).on('error', () => {})
+const cache = createHotCache(plain, {
+  app: 'chaos',
+  rules: [{ match: '*', threshold: 3 }],
+  maxStale: `${MAX_STALE_MS}ms`,
+  invalidation: plan.invalidation,
+  loads: { maxConcurrent: MAX_LOADS },
+})
+const workload: Workload = { plan, cache, plain, recorder, dice: new Dice(plan.seed), isWriting: true }
+
+/** Notes each time that a round of PINGs is late, whether Redis, the proxies or this process held it up. */
+function watchForLag(): void {
+  let start = now()
+  repeat(workload, PROBE_MS, PROBE_MS, async () => {
+    const nodes = plain.isCluster ? (plain as unknown as Cluster).nodes('master') : [plain]
+    await Promise.allSettled(nodes.map((node) => node.ping()))
+    const end = now()
+    if (end - start > LAG_MS * MS) recorder.log({ type: 'lag', process: plan.process, start, end })
+    start = end
+  })
+}
+
+/** Resolves to the keys that have not been read locally since it was called, once there are none or time is up. */
+async function keysNotHeld(): Promise<string[]> {
+  const since = now()
+  const missing = () => [...CLIENT_KEYS, ...ROWS].filter((key) => (recorder.lastLocal.get(key) ?? 0) < since)
+  await until(() => missing().length === 0, { timeout: RECOVER_MS }).catch(() => {})
+  return missing()
+}
+
+watchForLag()
+new ClientLoad(workload).start()
+new EntryLoad(workload).start()
+
+serveCalls({
+  keysNotHeld,
+  block: (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
+  stopWriting: () => {
+    workload.isWriting = false
+  },
+  flush: () => {
+    recorder.flush()
+    return recorder.reads
+  },
+})

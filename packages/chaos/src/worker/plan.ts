@@ -1,0 +1,43 @@
+import type { Address } from '@hotkeep/testkit'
+
+export const WORKERS = 4
+export const MAX_STALE_MS = 1000
+export const MAX_LOADS = 4
+
+/** How to reach Redis. Every address in it is that of a proxy or a server that the run has started. */
+export type Target =
+  | { topology: 'standalone'; server: Address }
+  | { topology: 'sentinel'; name: string; sentinels: Address[] }
+  | { topology: 'cluster'; seeds: Address[] }
+
+/** What one worker is told when it starts. */
+export interface Plan {
+  /** From 0 to `WORKERS - 1`. It decides the ioredis version and options, and which rows the worker changes. */
+  seat: number
+  process: number
+  seed: number
+  folder: string
+  invalidation: 'tracking' | 'broadcast'
+  target: Target
+  /** From each server's `host:port` to this worker's own proxy in front of it. */
+  natMap: Record<string, Address>
+  databaseUrl: string
+}
+
+const series = (kind: string, length: number) => Array.from({ length }, (_, index) => `${kind}:${index}`)
+
+export const KEYS = {
+  text: series('text', 6),
+  hash: series('hash', 3),
+  /** Written with a short TTL. */
+  brief: series('brief', 3),
+  /** Missing more often than not. */
+  sparse: series('sparse', 3),
+  /** Written only under a lock. */
+  guarded: series('guarded', 2),
+}
+
+export const CLIENT_KEYS = Object.values(KEYS).flat()
+
+/** Rows of the database, read with `getOrLoad`. */
+export const ROWS = series('row', 2 * WORKERS)

@@ -1,0 +1,34 @@
+import { sleep } from '@hotkeep/testkit'
+import type { HotCache } from 'hotkeep'
+import type { Redis } from 'ioredis'
+import type { Dice } from '../dice.js'
+import type { Plan } from './plan.js'
+import type { Recorder } from './recorder.js'
+
+const BURST = 40
+
+/** What the readers and writers of one process share. */
+export interface Workload {
+  plan: Plan
+  cache: HotCache
+  plain: Redis
+  recorder: Recorder
+  dice: Dice
+  /** Cleared near the end of a run, so that the readers can show that they recover. */
+  isWriting: boolean
+}
+
+/** Runs a step for as long as the process lives, with a pause of `least` to `most` ms before each. */
+export async function repeat({ dice }: Workload, least: number, most: number, step: () => Promise<unknown>) {
+  for (;;) {
+    await sleep(dice.between(least, most))
+    await step()
+  }
+}
+
+/** Reads in bursts that never yield to I/O. `read` says whether it was local: a burst ends with one that is not. */
+export function keepReading(workload: Workload, read: () => Promise<boolean>): void {
+  repeat(workload, 10, 40, async () => {
+    for (let left = BURST; left > 0 && (await read()); left--);
+  })
+}
