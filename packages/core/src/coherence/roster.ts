@@ -6,6 +6,11 @@ import type { Topology } from '../redis/topology.js'
 
 /** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */
 const SPARE_MS = 5000
+/**
+ * How long an instance that went without leaving is still waited for. It may be alive and cut off, and
+ * then it serves no copy but reuses what it loads. If it has crashed, a confirmation only takes longer.
+ */
+const MISSING_MS = 60_000
 
 const NOW = `local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -17,14 +22,14 @@ const REGISTER = `${NOW}local before = redis.call('ZSCORE', key, ARGV[1])
 if before and tonumber(before) > now + ARGV[2] then return {before, before} end
 redis.call('ZADD', key, 'NX', -now, 'since', now, ARGV[1])
 redis.call('ZADD', key, now + ARGV[2] + ${SPARE_MS}, ARGV[1])
-redis.call('ZREMRANGEBYSCORE', key, 0, now)
+redis.call('ZREMRANGEBYSCORE', key, 0, now - ${MISSING_MS})
 redis.call('EXPIRE', key, 86400)
 return {before or '', redis.call('ZSCORE', key, ARGV[1])}`
 
 // The write fails where instances cannot register either: on a replica, or out of memory.
 const LIST = `${NOW}redis.call('ZADD', key, 'NX', -now, 'since')
 redis.call('EXPIRE', key, 86400)
-return {now + redis.call('ZSCORE', key, 'since'), redis.call('ZRANGEBYSCORE', key, now, '+inf')}`
+return {now + redis.call('ZSCORE', key, 'since'), redis.call('ZRANGEBYSCORE', key, now - ${MISSING_MS}, '+inf')}`
 
 const LEAVE = `redis.call('ZREM', KEYS[1], ARGV[1])
 if redis.call('ZCARD', KEYS[1]) == 1 then redis.call('DEL', KEYS[1]) end`

@@ -59,6 +59,22 @@ test('confirm does not trust a roster that was lost and made anew', async () => 
   expect(await redis.get('k')).toBe('new')
 })
 
+test('confirm outlasts what an instance loads for itself after its registration has run out', async () => {
+  const { plain, instance, proxied } = await setUp()
+  const writer = await instance()
+  const { cache, proxy } = await proxied({ maxStale: '1500ms' })
+  const read = (value) => cache.getOrLoad('k', () => value, { ttl: '1m' })
+  await readLocally(cache, () => read('stored'))
+  proxy.cut()
+  await until(async () => (await plain.pubsub('NUMSUB', 'hk:invalidate:0'))[1] === 1)
+  const roster = 'hk:instances.v1{0}'
+  const member = (await plain.zrange(roster, 0, -1)).find((name) => name.endsWith(' 1500'))
+  await plain.zadd(roster, -1, 'since', Date.now() - 10_000, member)
+  await until(async () => (await read('old')) === 'old')
+  await writer.invalidate('k', { confirm: true })
+  expect(await read('new')).toBe('new')
+})
+
 test('an instance that has closed is not waited for', async () => {
   const { plain, instance } = await setUp()
   const [writer, other] = [await instance({ maxStale: '1h' }), await instance({ maxStale: '1h' })]
