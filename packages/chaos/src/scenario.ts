@@ -47,15 +47,24 @@ export async function runScenario(scenario: Scenario): Promise<Verdict> {
   await resetDatabase(databaseUrl)
   const stage = await TOPOLOGIES[topology](log)
   const seats: Seat[] = []
+  const fencing = dice.pick([true, false]) ? [1, 2] : [0, 3]
   try {
     for (let seat = 0; seat < WORKERS; seat++) {
       const invalidation = mode === 'mixed' ? MODES[(seat % 2) as 0 | 1] : mode
-      const plan = { seat, seed: dice.seed(), folder, invalidation, databaseUrl }
+      const plan = {
+        seat,
+        seed: dice.seed(),
+        folder,
+        invalidation,
+        fences: fencing.includes(seat),
+        databaseUrl,
+      }
       seats.push(await Seat.start(plan, stage, without ? withoutGuard(without) : [], log))
     }
     await Promise.all(seats.map((seat) => seat.untilServing()))
+    await Promise.all(seats.map((seat) => seat.setWriting(true)))
     await deal(tracksOf(scenario.faults, stage, seats, dice), scenario.length, seats, dice, log)
-    await Promise.all(seats.map((seat) => seat.child.call('stopWriting')))
+    await Promise.all(seats.map((seat) => seat.setWriting(false)))
     // Whatever is still stale after this is stale for too long.
     await sleep(1.2 * MAX_STALE_MS)
     await Promise.all(seats.map((seat) => seat.untilServing().then(() => seat.count())))

@@ -53,6 +53,10 @@ export class Seat {
     this.#reads = await this.child.call<number>('flush')
   }
 
+  async setWriting(on: boolean): Promise<void> {
+    await this.child.call('setWriting', on)
+  }
+
   /** Resolves once the process has read every key locally, or has been noted as unable to. */
   async untilServing(): Promise<void> {
     const keys = await this.child.call<string[]>('keysNotHeld')
@@ -66,7 +70,7 @@ export class Seat {
     this.#reads = 0
     this.process += WORKERS
     this.child = this.#spawn()
-    await this.count()
+    await this.setWriting(true)
   }
 
   async stop(): Promise<void> {

@@ -33,6 +33,12 @@ const second = write(2, 10, 20, { server: 7 })
 const failover = [...first, ...second, during('doubt', 5, 5000)]
 const flush = during('wipe', 5, 6, { certain: true })
 const loaded = load(100, 0, 0, 1)
+const cutOff = [
+  during('fault', 5, 50, { name: 'cut', process: 1 }),
+  load(101, 0, 6, 7, { process: 1 }),
+  ...change(1, 10, 20, { how: 'confirm' }),
+  entry(101, 21),
+]
 const overtaken = [load(100, 0, 0, 30), ...change(1, 10, 20)]
 
 test.each([
@@ -61,6 +67,8 @@ test.each([
   ['P3', 'an old entry past the bound', [loaded, change(1, 10, 20), entry(100, 1021)]],
   ['P2', 'an own invalidation is missed', [loaded, change(1, 10, 20, { process: 1 }), entry(100, 21)]],
   ['confirm', 'an old entry after confirm', [loaded, change(1, 10, 20, { how: 'confirm' }), entry(100, 21)]],
+  ['confirm', 'a process that was in touch reuses its own load', [cutOff, loaded, entry(100, 2)]],
+  ['none', 'Redis has never known that process', [cutOff]],
   ['P6', 'an overtaken load is stored', [overtaken, entry(100, 40)]],
   ['none', 'its caller came earlier', [overtaken, entry(100, 15, { end: us(31) })]],
   ['P7', 'a second load', [loaded, load(101, 0, 5, 6, { process: 4 })]],

@@ -2,6 +2,9 @@ import { ABSENT, type Change, type Load, MS, type Reads, type Span } from '../hi
 import { breach } from './client-reads.js'
 import { byStart, firstIndex, groupBy, type History, inMs, overlap } from './history.js'
 
+/** How long `confirm` goes on waiting for a process that Redis no longer hears from. */
+const REMEMBERED = 60_000 * MS
+
 /** A change, with the time at which Redis had acknowledged it. */
 type Told = Change & Span
 
@@ -45,7 +48,9 @@ function checkRun(history: History, run: Reads, origin: Load | Change, newer: To
   const own = newer.find(({ process }) => process === run.process)
   history.judge('P2', run.count, old(own, 'its own write'))
   const confirmed = newer.find(({ how }) => how === 'confirm')
-  history.judge('confirm', run.count, old(confirmed, 'a confirmed invalidation'))
+  if (!confirmed || !mayBeUnknown(history, run, origin, confirmed)) {
+    history.judge('confirm', run.count, old(confirmed, 'a confirmed invalidation'))
+  }
 
   if (origin.type !== 'load') return
   // A process that cannot reach Redis cannot hear of an invalidation either. P3 bounds what it reuses.
@@ -56,6 +61,29 @@ function checkRun(history: History, run: Reads, origin: Load | Change, newer: To
     return
   const overtaking = newer.find(({ end }) => end < origin.end)
   history.judge('P6', run.count, old(overtaking, 'an invalidation that overtook its load'))
+}
+
+/**
+ * The limit of `confirm`: a process that is cut off reuses its own loads, and nobody can wait for one
+ * that Redis has no record of. A local read of another's value shows that it had been in touch lately.
+ */
+function mayBeUnknown(history: History, run: Reads, origin: Load | Change, change: Told): boolean {
+  if (origin.type !== 'load' || origin.process !== run.process) return false
+  if (!history.isTroubled(run.process, { start: origin.asked, end: run.end })) return false
+  const forgotten = history
+    .all('fault')
+    .filter(
+      ({ process, name, start }) => process === undefined && name !== 'pause-server' && start < change.end,
+    )
+    .reduce((latest, { end }) => Math.max(latest, end), change.end - REMEMBERED)
+  const since = forgotten + history.setting.maxStaleMs * MS
+  const ownLoads = new Set(
+    history.all('load').flatMap(({ process, id }) => (process === run.process ? [id] : [])),
+  )
+  return !history
+    .all('reads')
+    .filter(({ process, key, local }) => process === run.process && key === run.key && local)
+    .some(({ start, value }) => start > since && start < change.start && !ownLoads.has(value))
 }
 
 /** Judges P7: with Redis in reach, an entry is loaded again only after something has removed it. */

@@ -26,8 +26,10 @@ const del: Write = (redis, key) => redis.del(key)
 const TEXT_WRITES: Write[] = [
   set,
   (redis, key, value) => redis.call('set', key, value),
-  (redis, key, value) => redis.eval("return redis.call('SET', KEYS[1], ARGV[1])", 1, key, value),
   (redis, key, value) => run(redis.pipeline().set(key, value)),
+]
+const FENCED_WRITES: Write[] = [
+  (redis, key, value) => redis.eval("return redis.call('SET', KEYS[1], ARGV[1])", 1, key, value),
   (redis, key, value) => run(redis.multi().set(key, value)),
 ]
 
@@ -57,7 +59,8 @@ export class ClientLoad {
 
   start(): void {
     const workload = this.#workload
-    const { dice, cache, plain } = workload
+    const { dice, cache, plain, plan } = workload
+    const textWrites = plan.fences ? [...TEXT_WRITES, ...FENCED_WRITES] : TEXT_WRITES
     const often = (step: () => Promise<unknown>) =>
       repeat(workload, 50, 350, async () => workload.isWriting && step().catch(() => {}))
     for (const key of CLIENT_KEYS) {
@@ -68,13 +71,14 @@ export class ClientLoad {
         ),
       )
     }
-    often(() => this.#write(dice.pick(KEYS.text), dice.pick(TEXT_WRITES)))
+    often(() => this.#write(dice.pick(KEYS.text), dice.pick(textWrites)))
     often(() => this.#write(dice.pick(KEYS.hash), dice.pick([hset, hset, del])))
     often(() => this.#write(dice.pick(KEYS.sparse), dice.pick([set, del, del])))
     often(() => {
       const ttlMs = Math.round(dice.between(30, 300))
       return this.#write(dice.pick(KEYS.brief), (redis, key, id) => redis.set(key, id, 'PX', ttlMs), ttlMs)
     })
+    if (!plan.fences) return
     for (const key of KEYS.guarded) often(() => this.#update(key))
     often(async () => {
       const [key, start] = [dice.pick(CLIENT_KEYS), now()]

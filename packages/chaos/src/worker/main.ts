@@ -25,7 +25,7 @@ const cache = createHotCache(plain, {
   invalidation: plan.invalidation,
   loads: { maxConcurrent: MAX_LOADS },
 })
-const workload: Workload = { plan, cache, plain, recorder, dice: new Dice(plan.seed), isWriting: true }
+const workload: Workload = { plan, cache, plain, recorder, dice: new Dice(plan.seed), isWriting: false }
 
 /** Notes each time that a round of PINGs is late, whether Redis, the proxies or this process held it up. */
 function watchForLag(): void {
@@ -44,7 +44,7 @@ async function keysNotHeld(): Promise<string[]> {
   const since = now()
   const missing = () => [...CLIENT_KEYS, ...ROWS].filter((key) => (recorder.lastLocal.get(key) ?? 0) < since)
   await until(() => missing().length === 0, { timeout: RECOVER_MS }).catch(() => {})
-  return missing()
+  return missing().map((key) => `${key} (${cache.explain(key).reason})`)
 }
 
 watchForLag()
@@ -54,8 +54,8 @@ new EntryLoad(workload).start()
 serveCalls({
   keysNotHeld,
   block: (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
-  stopWriting: () => {
-    workload.isWriting = false
+  setWriting: (on: boolean) => {
+    workload.isWriting = on
   },
   flush: () => {
     recorder.flush()

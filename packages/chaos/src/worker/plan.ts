@@ -18,6 +18,8 @@ export interface Plan {
   seed: number
   folder: string
   invalidation: 'tracking' | 'broadcast'
+  /** Locks, scripts and transactions raise fences, which find a dead link early and so could hide a flaw in P3. */
+  fences: boolean
   target: Target
   /** From each server's `host:port` to this worker's own proxy in front of it. */
   natMap: Record<string, Address>

@@ -14,7 +14,7 @@ export interface Workload {
   plain: Redis
   recorder: Recorder
   dice: Dice
-  /** Cleared near the end of a run, so that the readers can show that they recover. */
+  /** Off at the start and at the end of a run, while the readers show that they hold every key. */
   isWriting: boolean
 }
 
