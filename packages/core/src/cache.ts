@@ -3,6 +3,7 @@ import type { Redis } from 'ioredis'
 import { type Clock, systemClock } from './base/clock.js'
 import { OptionError } from './base/errors.js'
 import { Events, type HotCacheEvents, type Listener } from './base/events.js'
+import { WRAPPED } from './base/wrapped.js'
 import { wrapClient } from './client/drop-in.js'
 import { Session } from './client/session.js'
 import { Coherence } from './coherence/coherence.js'
@@ -39,6 +40,8 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     if (!isClient(client)) {
       throw new OptionError('the client', 'a Redis or a Cluster of ioredis 5 or 6', client)
     }
+    if (WRAPPED in client)
+      throw new OptionError('the client', "the plain client, not another cache's", client)
     const settings = parseOptions(options)
     const base = { ...settings, clock, events: new Events(), instance: randomBytes(8).toString('hex') }
     const topology = new Topology(client)

@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream'
+import { WRAPPED } from '../base/wrapped.js'
 import type { Client } from '../redis/topology.js'
 import { type AutoPipeline, watchAutoPipelines } from './auto-pipelines.js'
 import { kindOf } from './command-kinds.js'
@@ -34,6 +35,7 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
 
   const hits = Object.entries(hitMethods({ ...parts, tracker, forward }))
   const overrides = {
+    [WRAPPED]: true,
     ...Object.fromEntries(hits.filter(([name]) => name in client && !Object.hasOwn(target.scriptsSet, name))),
     sendCommand(command: Command, stream?: unknown, node?: unknown) {
       tracker.track(command, stream === undefined)

@@ -85,18 +85,6 @@ export class Coherence {
     return this.#confirmations.confirm(names)
   }
 
-  /** Listens on the node that owns the key `name`. Resolves to the function that stops it, or to undefined if it cannot. */
-  async subscribe(
-    name: string,
-    channel: string,
-    onMessage: (message: Buffer) => void,
-  ): Promise<(() => void) | undefined> {
-    return this.links
-      .of(name)
-      ?.subscribe(channel, onMessage)
-      .catch(() => undefined)
-  }
-
   async close(): Promise<void> {
     this.auditor.close()
     await Promise.all([this.broadcasts.flush(), this.links.close()])

@@ -53,7 +53,6 @@ export class Link {
   readonly #receiver: Redis
   readonly #parts: LinkParts
   readonly #listener: LinkListener
-  readonly #subscriptions = new Map<string, { handlers: Set<OnMessage>; done: Promise<unknown> }>()
   #heartbeat: Heartbeat | undefined
   #closed = false
 
@@ -83,29 +82,6 @@ export class Link {
   drain(): Promise<unknown> {
     const probe = this.#parts.topology.isCluster ? this.roster?.probe() : undefined
     return Promise.all([this.#receiver.ping(), probe ?? this.filler.ping()])
-  }
-
-  /** Resolves, once Redis has confirmed, to the function that ends the subscription. */
-  async subscribe(channel: string, onMessage: OnMessage): Promise<() => void> {
-    const subscription = this.#subscriptions.get(channel) ?? {
-      handlers: new Set(),
-      done: this.#receiver.subscribe(channel),
-    }
-    this.#subscriptions.set(channel, subscription)
-    const handler: OnMessage = (message, link) => onMessage(message, link)
-    subscription.handlers.add(handler)
-    const end = () => {
-      if (!subscription.handlers.delete(handler) || subscription.handlers.size > 0) return
-      this.#subscriptions.delete(channel)
-      this.#receiver.unsubscribe(channel).catch(() => {})
-    }
-    return subscription.done.then(
-      () => end,
-      (error: unknown) => {
-        end()
-        throw error
-      },
-    )
   }
 
   /** Stops serving at once. To `leave` the roster spares others a wait for this instance's lease to run out. */
@@ -171,7 +147,6 @@ export class Link {
     const channel = channelBytes.toString()
     if (Buffer.isBuffer(message)) {
       channels.get(channel)?.(message, this)
-      for (const handler of this.#subscriptions.get(channel)?.handlers ?? []) handler(message, this)
     } else if (channel === TRACKING_CHANNEL && message !== null) {
       for (const key of message) {
         const name = topology.idOf(key)

@@ -18,7 +18,7 @@ export class Guards {
   readonly #fills = new Map<string, Fill[]>()
   readonly #writes = new Map<string, number>()
   #flushes = 0
-  #waiters: { name: string; wake: () => void }[] = []
+  readonly #waiters = new Map<string, { written: Promise<void>; wake: () => void }>()
 
   /**
    * Call it before the read is sent. An invalidation travels on another socket and can arrive first:
@@ -72,7 +72,7 @@ export class Guards {
       if (left > 0) this.#writes.set(name, left)
       else this.#writes.delete(name)
     }
-    if (this.#waiters.length > 0) this.#wakeWaiters()
+    if (this.#waiters.size > 0) this.#wake(name === undefined ? [...this.#waiters.keys()] : [name])
   }
 
   isWriting(name: string): boolean {
@@ -81,15 +81,24 @@ export class Guards {
 
   /** Resolves once no write to the key is pending. */
   whenWritten(name: string): Promise<void> {
-    return new Promise((wake) => {
-      if (this.isWriting(name)) this.#waiters.push({ name, wake })
-      else wake()
-    })
+    if (!this.isWriting(name)) return Promise.resolve()
+    let waiter = this.#waiters.get(name)
+    if (waiter === undefined) {
+      let wake = () => {}
+      const written = new Promise<void>((resolve) => {
+        wake = resolve
+      })
+      waiter = { written, wake }
+      this.#waiters.set(name, waiter)
+    }
+    return waiter.written
   }
 
-  #wakeWaiters(): void {
-    const waiters = this.#waiters
-    this.#waiters = waiters.filter(({ name }) => this.isWriting(name))
-    for (const { name, wake } of waiters) if (!this.isWriting(name)) wake()
+  #wake(names: string[]): void {
+    for (const name of names) {
+      if (this.isWriting(name)) continue
+      this.#waiters.get(name)?.wake()
+      this.#waiters.delete(name)
+    }
   }
 }

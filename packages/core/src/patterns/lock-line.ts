@@ -1,5 +1,6 @@
 import { systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
+import { WRAPPED } from '../base/wrapped.js'
 import type { Client } from './arguments.js'
 import type { Bell, HandOver } from './lock-bell.js'
 import { type Grant, Lease } from './lock-lease.js'
@@ -53,8 +54,7 @@ export class Line {
     this.#key = key
     this.#bell = bell
     this.#onEmpty = onEmpty
-    // A wrapper keeps all state on the client that it wraps.
-    this.#needsReply = !Object.hasOwn(redis, 'options')
+    this.#needsReply = WRAPPED in redis
   }
 
   join(request: Request): void {

@@ -223,3 +223,9 @@ test('a reply that the app’s own transformer turns into a Map stays a Map', as
   )
   expect(await cache.client.hvals('h')).toEqual(new Map([[0, 'v']]))
 })
+
+test('a client that is already wrapped is refused', async () => {
+  const { instance, wrap } = await setUp()
+  const cache = await instance()
+  expect(() => wrap(cache.client)).toThrow(/the plain client/)
+})

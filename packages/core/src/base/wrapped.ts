@@ -1,0 +1,2 @@
+/** Set on `cache.client`, and not on the client that it wraps. */
+export const WRAPPED = Symbol.for('hotkeep.wrapped')
