@@ -7,6 +7,7 @@ import {
   HotkeepError,
   messageOf,
   newMemberId,
+  Problems,
   systemClock,
   TICK_MS,
   Topology,
@@ -27,7 +28,6 @@ import { Intake } from './fleet/intake.js'
 import { Membership } from './fleet/membership.js'
 import { Orders } from './fleet/orders.js'
 import { Scopes } from './fleet/scopes.js'
-import { Problems } from './problems.js'
 import type { DetectorCounters } from './views.js'
 
 const START_TIMEOUT_MS = 15_000

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Problems } from 'hotkeep/protocol'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import { LIMITS } from '../limits.js'
-import type { Problems } from '../problems.js'
 import { type DiskStore, parseState } from './disk-store.js'
 import { applyEdit, type Edit, type EditOptions, emptyState } from './edit.js'
 import { reconcile } from './reconcile.js'

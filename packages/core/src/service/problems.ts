@@ -1,5 +1,7 @@
-import { messageOf } from 'hotkeep/protocol'
-import type { Logger } from 'pino'
+import { messageOf } from '../base/errors.js'
+
+/** As much of a pino logger as is needed. */
+type Logger = Record<'info' | 'warn', (fields: object, message: string) => void>
 
 /** What is going wrong in the background. Each is logged when it begins and when it ends, not on every retry. */
 export class Problems {
