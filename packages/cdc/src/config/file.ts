@@ -1,0 +1,67 @@
+import { readFile, stat } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { HotkeepError, messageOf } from 'hotkeep/protocol'
+import { isNode, LineCounter, parseDocument } from 'yaml'
+import { type CdcConfig, INVALID_CONFIG, parseConfig } from './schema.js'
+
+const MAX_BYTES = 256 << 10
+
+/**
+ * Reads a config file, in YAML or JSON. It fills in `${VARIABLE}` in top-level values, and takes the
+ * functions that `value` names from `module`. Throws `INVALID_CONFIG` with a line for each mistake.
+ */
+export async function readConfig(file: string, env = process.env): Promise<CdcConfig> {
+  try {
+    const stats = await stat(file)
+    if (!stats.isFile() || stats.size > MAX_BYTES)
+      throw new Error(`This must be a file of at most ${MAX_BYTES} bytes`)
+    return await interpret(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)), file, env)
+  } catch (error) {
+    if (error instanceof HotkeepError) throw error
+    throw new HotkeepError(INVALID_CONFIG, `${file}: ${messageOf(error)}`)
+  }
+}
+
+async function interpret(text: string, file: string, env: NodeJS.ProcessEnv): Promise<CdcConfig> {
+  const lineCounter = new LineCounter()
+  const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}: `
+  // A pretty error quotes its line, which may hold a password.
+  const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), options)
+  for (const { pos, message } of document.errors) {
+    const hint = 'This is not valid YAML or JSON (comments start with #, and templates go in quotes)'
+    throw new HotkeepError(INVALID_CONFIG, `${at(pos[0])}${hint}: ${message.replace(/\S*:\/\/.*/s, '...')}`)
+  }
+  const given: unknown = document.toJS()
+  if (given?.constructor !== Object)
+    throw new Error('This must hold the settings redis, app, source and tables')
+
+  const { module, ...rest } = Object.fromEntries(
+    Object.entries(given).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? expand(value, env) : value,
+    ]),
+  )
+  const exported: Record<string, unknown> =
+    module === undefined ? {} : await import(pathToFileURL(resolve(dirname(file), `${module}`)).href)
+  const config = JSON.parse(JSON.stringify(rest), (name, value) =>
+    name === 'value' && typeof value === 'string' ? (exported[value] ?? value) : value,
+  )
+  const locate = (path: PropertyKey[]): string => {
+    const node = document.getIn(path, true)
+    return isNode(node) ? at(node.range?.[0]) : path.length > 0 ? locate(path.slice(0, -1)) : at()
+  }
+  parseConfig(config, locate)
+  return config
+}
+
+/** A value that lands in a URL's user name or password is percent-encoded, so any password works. */
+function expand(text: string, env: NodeJS.ProcessEnv): string {
+  return text.replace(/\$\{(\w+)\}/g, (_, name: string, offset: number) => {
+    const value = env[name]
+    if (value === undefined) throw new Error(`The environment variable ${name} is not set`)
+    const isLogin = text.slice(0, offset).includes('://') && text.includes('@', offset)
+    return isLogin ? encodeURIComponent(value) : value
+  })
+}

@@ -1,0 +1,53 @@
+import { createHotCache, type HotCache } from 'hotkeep'
+import { type Client, connectByUrl, withDeadline } from 'hotkeep/protocol'
+import { Cluster, Redis } from 'ioredis'
+import { type Logger, pino } from 'pino'
+import type { Settings } from '../config/schema.js'
+import { openSource } from '../source/open.js'
+import type { Source } from '../source/source.js'
+
+const REDIS_TIMEOUT_MS = 5000
+
+/** The connections that following and reconciling share. */
+export interface Context {
+  settings: Settings
+  log: Logger
+  source: Source
+  redis: Client
+  /** It holds no copies, and tells no detector of its reads. */
+  cache: HotCache<Client>
+  close(): Promise<void>
+}
+
+export async function openContext(
+  settings: Settings,
+  log: Logger = pino({ enabled: false }),
+): Promise<Context> {
+  const { app, keyPrefix = '' } = settings
+  const redis = await connectByUrl({ Redis, Cluster }, settings.redis, settings.sentinel, {
+    connectionName: 'hotkeep:cdc',
+    keyPrefix,
+    // A checkpoint that was sent again after a failover could vouch for invalidations that were lost in it.
+    maxRetriesPerRequest: 0,
+  })
+  const cache = createHotCache(redis, {
+    app,
+    mode: 'observe',
+    fleet: false,
+    redisTimeout: `${REDIS_TIMEOUT_MS}ms`,
+  })
+  const source = openSource(settings)
+  const close = async () => {
+    await Promise.all([cache.close(), source.close()])
+    redis.disconnect()
+  }
+  return { settings, log, source, redis, cache, close }
+}
+
+export function answered<Reply>(command: Promise<Reply>): Promise<Reply> {
+  return withDeadline(command, REDIS_TIMEOUT_MS, 'A Redis command')
+}
+
+export function mastersOf(redis: Client): Redis[] {
+  return redis instanceof Cluster ? redis.nodes('master') : [redis as Redis]
+}

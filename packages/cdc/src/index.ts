@@ -1,0 +1,6 @@
+export { readConfig } from './config/file.js'
+export type { CdcConfig } from './config/schema.js'
+export type { ValueFunction } from './mapping/mapping.js'
+export type { Row } from './mapping/spelling.js'
+export type { Difference, ReconcileOptions, ReconcileReport } from './reconcile/reconcile.js'
+export { type Cdc, type CdcOptions, type CdcStatus, checkDatabase, reconcile, startCdc } from './start.js'

@@ -1,0 +1,98 @@
+import { FILTERS, type Filter, type Kind, patternOf, type Row, spell, unspell } from './spelling.js'
+
+export type Columns = ReadonlyMap<string, { type: string; kind: Kind | undefined }>
+
+export interface Field {
+  column: string
+  filter: Filter | undefined
+  /** The literal text that follows. */
+  after: string
+}
+
+/** Separators inside text values can make a key ambiguous. Past this many tries, it counts as unreadable. */
+const MAX_SPLITS = 1000
+
+const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+
+/** Text such as `product:{id}`, where `{column}` or `{column|filter}` is a value and `{{` and `}}` are braces. */
+export class Template {
+  readonly text: string
+  /** The literal text before the first value. */
+  readonly prefix: string
+  readonly fields: readonly Field[]
+  readonly columns: readonly string[]
+
+  /** Throws an Error that says what is wrong with the text. */
+  constructor(text: string) {
+    const head = { after: '' }
+    const fields: Field[] = []
+    for (const [token, field] of text.matchAll(/\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+/g)) {
+      if (token === '{' || token === '}')
+        throw new Error(`A lone ${token}; write ${token}${token} for a brace`)
+      const last = fields.at(-1) ?? head
+      if (field === undefined) last.after += token === '{{' || token === '}}' ? token[0] : token
+      else if (last.after.endsWith('$')) throw new Error(`Write {${field}}, without the $`)
+      else fields.push(parseField(field))
+    }
+    this.text = text
+    this.prefix = head.after
+    this.fields = fields
+    this.columns = [...new Set(fields.map(({ column }) => column))]
+  }
+
+  /** The same for templates that differ only in the names of their columns. */
+  get outline(): string {
+    return JSON.stringify([this.prefix, ...this.fields.map(({ after }) => after)])
+  }
+
+  render(row: Row, columns: Columns): string {
+    let text = this.prefix
+    for (const { column, filter, after } of this.fields) {
+      text += spell(row[column], columns.get(column)?.kind, filter) + after
+    }
+    return text
+  }
+
+  /** Matches whatever `render` can give. */
+  matcher(columns: Columns): RegExp {
+    const parts = this.fields.map(
+      ({ column, filter, after }) =>
+        `(?:null|${patternOf(columns.get(column)?.kind, filter)})${escapeRegExp(after)}`,
+    )
+    return new RegExp(`^${escapeRegExp(this.prefix)}${parts.join('')}$`, 's')
+  }
+
+  /** Returns a function that gives each set of values that spells a key, or undefined if it gives up. */
+  reader(columns: Columns): (key: string) => Row[] | undefined {
+    const steps = this.fields.map((field) => {
+      const kind = columns.get(field.column)?.kind
+      return { ...field, kind, pattern: new RegExp(`^(?:${patternOf(kind, field.filter)})$`, 's') }
+    })
+    return (key) => {
+      const found: Row[] = []
+      let splits = 0
+      const read = (index: number, start: number, row: Row): void => {
+        const step = steps[index]
+        if (!step) return void (start === key.length && found.push(row))
+        const from = index === steps.length - 1 ? Math.max(start, key.length - step.after.length) : start
+        for (let end = key.indexOf(step.after, from); end >= 0 && splits++ < MAX_SPLITS; ) {
+          const text = key.slice(start, end)
+          if (step.pattern.test(text)) {
+            read(index + 1, end + step.after.length, { ...row, [step.column]: unspell(text, step.kind) })
+          }
+          end = end < key.length ? key.indexOf(step.after, end + 1) : -1
+        }
+      }
+      if (key.startsWith(this.prefix)) read(0, this.prefix.length, {})
+      return splits > MAX_SPLITS ? undefined : found
+    }
+  }
+}
+
+function parseField(field: string): Field {
+  const [column = '', given, ...more] = field.split('|').map((part) => part.trim())
+  const filter = FILTERS.find((name) => name === given)
+  if (column === '') throw new Error('The braces must hold the name of a column')
+  if (filter !== given || more.length > 0) throw new Error(`The filter must be one of ${FILTERS.join(', ')}`)
+  return { column, filter, after: '' }
+}

@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { ValueFunction } from '../mapping/mapping.js'
+import type { Row } from '../mapping/spelling.js'
+
+/** How an entry differs from its row. It names fields, never their values. */
+export type Verdict = { differs: string } | 'same' | 'unknown'
+
+const isRecord = (value: unknown): value is Row =>
+  typeof value === 'object' &&
+  value !== null &&
+  [Object.prototype, null].includes(Object.getPrototypeOf(value))
+
+const isNothing = (value: unknown) => value === null || value === undefined
+
+/** With a function, the entry must be what it gives. Without, the fields that are named as columns must agree. */
+export async function compare(
+  cached: unknown,
+  row: Row | undefined,
+  value: ValueFunction | undefined,
+): Promise<Verdict> {
+  if (!row) return isNothing(cached) ? 'same' : { differs: 'the row is gone' }
+  const expected = value ? await value(row) : row
+  if (isNothing(cached)) return isNothing(expected) ? 'same' : { differs: 'the row is cached as missing' }
+  if (value)
+    return isDeepStrictEqual(plain(cached), plain(expected)) ? 'same' : { differs: 'the value differs' }
+  if (!isRecord(cached)) return 'unknown'
+
+  // An ORM may give unit_price as unitPrice.
+  const fold = (name: string) => name.replaceAll('_', '').toLowerCase()
+  const columns = new Map(Object.keys(row).map((column) => [fold(column), column]))
+  const verdicts = Object.entries(cached).flatMap(([field, held]) => {
+    const column = Object.hasOwn(row, field) ? field : columns.get(fold(field))
+    const agrees = column === undefined ? undefined : agree(held, row[column])
+    return agrees === undefined ? [] : [{ field, agrees }]
+  })
+  const differing = verdicts.filter(({ agrees }) => !agrees).map(({ field }) => field)
+  if (differing.length > 0) return { differs: `these fields differ: ${differing.join(', ')}` }
+  return verdicts.length > 0 ? 'same' : 'unknown'
+}
+
+/** As the cache gives it back: an instance of a class becomes its data. */
+function plain(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || value instanceof Date) return value
+  if (ArrayBuffer.isView(value)) return Buffer.from(value.buffer, value.byteOffset, value.byteLength)
+  if (Array.isArray(value)) return value.map(plain)
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, plain(item)]))
+  if (value instanceof Set) return new Set(Array.from(value, plain))
+  if ('toJSON' in value && typeof value.toJSON === 'function') return plain(value.toJSON())
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]))
+}
+
+/** Drivers differ in the types that they give, so `7`, `7n` and `'7.00'` agree. Undefined if it cannot be told. */
+function agree(held: unknown, stored: unknown): boolean | undefined {
+  if (isNothing(held) || isNothing(stored)) return isNothing(held) === isNothing(stored)
+  if (typeof held === 'object' || typeof stored === 'object') {
+    const isAlike = Object.prototype.toString.call(held) === Object.prototype.toString.call(stored)
+    return isAlike ? isDeepStrictEqual(plain(held), plain(stored)) : undefined
+  }
+  if (typeof held === typeof stored) return held === stored
+  if (typeof held === 'bigint') return `${held}` === `${stored}`
+  const [left, right] = [Number(held), Number(stored)]
+  return Number.isNaN(left + right) ? undefined : left === right
+}

@@ -1,0 +1,116 @@
+import { withDeadline } from 'hotkeep/protocol'
+import mysql, { type Pool, type PoolConnection } from 'mysql2'
+import type { Settings } from '../../config/schema.js'
+import type { Shape } from '../../mapping/mapping.js'
+import type { Row } from '../../mapping/spelling.js'
+import { type Catalog, digest, Gap, QUERY_TIMEOUT_MS, type Source } from '../source.js'
+import { positionOf } from './position.js'
+import { inspectServer, logEnd } from './server.js'
+import { codeOf, type Query, quote } from './sql.js'
+import { BinlogStream } from './stream.js'
+import { inspectTables } from './tables.js'
+import { Visibility } from './visibility.js'
+
+/** Illegal mixes of collations, and text that a column's character set cannot hold. */
+const MISFITS = [1267, 1270, 1271, 1525, 3854, 3988]
+
+/** MySQL or MariaDB. */
+export class MysqlSource implements Source {
+  readonly #settings: Settings
+  readonly #pool: Pool
+
+  constructor(settings: Settings) {
+    this.#settings = settings
+    this.#pool = mysql.createPool({ uri: settings.source, connectionLimit: 8, supportBigNumbers: true })
+    // Escaping needs backslashes, SHOW CREATE TABLE is read with backticks, and no query may keep a snapshot.
+    this.#pool.on('connection', (connection) => {
+      connection.query("SET sql_mode = '', sql_quote_show_create = 1, autocommit = 1", (error) => {
+        if (error) connection.destroy()
+      })
+    })
+  }
+
+  readonly #query: Query = async <Result>(sql: string, values?: unknown[]) => {
+    const connection = await withDeadline(this.#connect(), QUERY_TIMEOUT_MS, 'The connection')
+    try {
+      const [rows] = await withDeadline(connection.promise().query(sql, values), QUERY_TIMEOUT_MS, 'A query')
+      connection.release()
+      return rows as Result[]
+    } catch (error) {
+      connection.destroy()
+      throw error
+    }
+  }
+
+  async inspect(): Promise<Catalog> {
+    const query = this.#query
+    const server = await inspectServer(query)
+    const { tables, problems, notes } = await inspectTables(query, this.#settings.mappings, server)
+    const shapes = new Map(tables.map((table) => [table.mapped, table.shape]))
+    const visibility = new Visibility(query, server)
+    return {
+      shapes,
+      problems: [...new Set([...server.problems, ...problems])],
+      notes,
+      version: digest([server.log, tables.map(({ shape }) => shape.version)]),
+      async verify({ log, position }) {
+        if (log !== server.log) throw new Gap('the checkpoint is from another server')
+        const files = await query<{ Log_name: string; File_size: number }>('SHOW BINARY LOGS')
+        const isKept = files.some(
+          ({ Log_name: name, File_size: size }) =>
+            positionOf(name, 0) <= position && position <= positionOf(name, size),
+        )
+        if (!isKept) throw new Gap('the binlog was purged past the checkpoint')
+      },
+      async begin(signal) {
+        const position = positionOf(...(await logEnd(query)).place)
+        return { log: server.log, position: await visibility.before(position, signal) }
+      },
+      follow: (mark, feed) =>
+        new BinlogStream(this.#settings.source, { server, tables, visibility, mark, feed }),
+    }
+  }
+
+  async head(): Promise<bigint> {
+    return positionOf(...(await logEnd(this.#query)).place)
+  }
+
+  find({ sql }: Shape, columns: readonly string[], values: unknown[][]): Promise<Row[]> {
+    // No placeholder is used, since a quoted name may hold a question mark. Nor is (a, b) IN (...), which
+    // can compare text without converting it to the column's character set.
+    const names = columns.map(quote)
+    const literals = values.map((row) => row.map((value) => mysql.escape(value as string)))
+    const condition =
+      names.length === 1
+        ? `${names[0]} IN (${literals})`
+        : literals
+            .map((row) => row.map((value, index) => `${names[index]} = ${value}`).join(' AND '))
+            .join(' OR ')
+    return this.#query(`SELECT * FROM ${sql} WHERE ${condition}`)
+  }
+
+  isMisfit(error: unknown): boolean {
+    return MISFITS.includes(codeOf(error))
+  }
+
+  async *scan({ sql }: Shape, columns: readonly string[]): AsyncIterable<Row> {
+    const connection = await this.#connect()
+    try {
+      const rows = connection.query(`SELECT ${columns.map(quote).join()} FROM ${sql}`).stream()
+      connection.once('error', (error) => rows.destroy(error))
+      yield* rows
+    } finally {
+      connection.destroy()
+    }
+  }
+
+  close(): Promise<void> {
+    return withDeadline(this.#pool.promise().end(), 1000, 'Closing').catch(() => {})
+  }
+
+  #connect(): Promise<PoolConnection> {
+    return new Promise((resolve, reject) =>
+      this.#pool.getConnection((error, connection) => (error ? reject(error) : resolve(connection))),
+    )
+  }
+}

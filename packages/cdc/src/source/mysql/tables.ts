@@ -1,0 +1,102 @@
+import { checkMapping, columnsOf, type Mapping, type Shape } from '../../mapping/mapping.js'
+import type { Kind } from '../../mapping/spelling.js'
+import { digest } from '../source.js'
+import { type Cascade, cascadesInto } from './cascades.js'
+import type { Server } from './server.js'
+import { codeOf, isDenied, type Query, quote } from './sql.js'
+
+export interface TableName {
+  schema: string
+  name: string
+}
+
+export interface MappedTable extends TableName {
+  /** Its name in the config. */
+  mapped: string
+  shape: Shape
+  cascades: Cascade[]
+}
+
+const KINDS: [RegExp, Kind][] = [
+  [/^((tiny|small|medium|big)?int|year)$/, 'integer'],
+  [/^decimal$/, 'decimal'],
+  [/^((var)?char|(tiny|medium|long)?text|enum)$/, 'text'],
+  [/^uuid$/, 'uuid'],
+  [/^date$/, 'date'],
+  [/^((var)?binary|(tiny|medium|long)?blob)$/, 'bytes'],
+]
+const NO_SUCH_TABLE = [1049, 1146]
+const WHERE = 'WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?'
+
+export function sqlName({ schema, name }: TableName): string {
+  return `${quote(schema)}.${quote(name)}`
+}
+
+export async function inspectTables(query: Query, mappings: Mapping[], server: Server) {
+  const tables: MappedTable[] = []
+  const problems: string[] = []
+  const notes: string[] = []
+
+  /** Its CREATE TABLE statement: with SELECT alone, MariaDB shows foreign keys nowhere else. */
+  const define = async (table: TableName): Promise<string | undefined> => {
+    const sql = sqlName(table)
+    if (!server.logs(table.schema)) {
+      problems.push(
+        `The binlog leaves out ${sql}. Remove binlog-do-db and binlog-ignore-db from my.cnf, and restart.`,
+      )
+    }
+    try {
+      const [row] = await query<{ 'Create Table'?: string }>(`SHOW CREATE TABLE ${sql}`)
+      if (row?.['Create Table']) return row['Create Table']
+      problems.push(`${sql} is a view, which has no changes of its own. Map the tables that it reads.`)
+    } catch (error) {
+      if (isDenied(error))
+        problems.push(`${sql} cannot be read. Run: GRANT SELECT ON ${sql} TO ${server.account};`)
+      else if (NO_SUCH_TABLE.includes(codeOf(error)))
+        problems.push(`There is no table ${sql}. Create it, or correct its name.`)
+      else throw error
+    }
+    return undefined
+  }
+
+  for (const mapping of mappings) {
+    const [given = '', schema = server.schema] = mapping.table.split('.').reverse()
+    const definition = await define({ schema, name: given })
+    if (definition === undefined) continue
+    const columns = await query<TableName & { col: string; type: string; data: string }>(
+      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, COLUMN_NAME AS col, COLUMN_TYPE AS type, DATA_TYPE AS data
+       FROM information_schema.COLUMNS ${WHERE} ORDER BY ORDINAL_POSITION`,
+      [schema, given],
+    )
+    const indexes = await query<{ name: string; col: string }>(
+      `SELECT INDEX_NAME AS name, COLUMN_NAME AS col FROM information_schema.STATISTICS ${WHERE} AND NON_UNIQUE = 0`,
+      [schema, given],
+    )
+    // The log spells names as the server keeps them, which lower_case_table_names may have changed.
+    const table = { schema: columns[0]?.schema ?? schema, name: columns[0]?.name ?? given }
+    const cascades = await cascadesInto(table, definition, columnsOf(mapping), define)
+    const shape: Shape = {
+      sql: sqlName(table),
+      columns: new Map(
+        columns.map(({ col, type, data }) => [
+          col,
+          { type, kind: KINDS.find(([types]) => types.test(data))?.[1] },
+        ]),
+      ),
+      uniques: [...new Set(indexes.map(({ name }) => name))].map((index) =>
+        indexes.filter(({ name }) => name === index).map(({ col }) => col),
+      ),
+      version: digest([columns, cascades]),
+    }
+    problems.push(...checkMapping(mapping, shape, quote))
+    for (const { parent, columns } of cascades) {
+      if (columns) continue
+      notes.push(
+        `The binlog omits what foreign keys cascade from ${sqlName(parent)} to ${shape.sql}, ` +
+          'so each change that may cascade retires all that the latter maps to.',
+      )
+    }
+    tables.push({ ...table, mapped: mapping.table, shape, cascades })
+  }
+  return { tables, problems, notes: [...new Set(notes)] }
+}

@@ -1,0 +1,56 @@
+import { poll } from '../../poll.js'
+import { positionOf } from './position.js'
+import { type Server, variables } from './server.js'
+import type { Query } from './sql.js'
+
+/**
+ * A transaction is sent to the log's readers before the engine commits it; with semi-synchronous
+ * replication, long before. An invalidation in between would let a reader load the old row again.
+ * Engines commit in the order of the log, so only the last transaction needs watching.
+ */
+export class Visibility {
+  readonly #query: Query
+  readonly #server: Server
+  #committed = 0n
+
+  constructor(query: Query, server: Server) {
+    this.#query = query
+    this.#server = server
+  }
+
+  /** Resolves to a position, no later than `end`, before which everything is visible. */
+  async before(end: bigint, signal: AbortSignal): Promise<bigint> {
+    if (this.#server.isMariaDb) return this.#readCommitted()
+    await this.#threadsDone(undefined, signal)
+    return end
+  }
+
+  /** Waits for the transaction that `position` lies within, which `thread` wrote. */
+  async of(position: bigint, thread: number | undefined, signal: AbortSignal): Promise<void> {
+    if (!this.#server.isMariaDb) await this.#threadsDone(this.#server.isReplica ? undefined : thread, signal)
+    else if (this.#committed < position)
+      await poll(async () => (await this.#readCommitted()) >= position, signal)
+  }
+
+  /** MariaDB tells how far its engines have committed. */
+  async #readCommitted(): Promise<bigint> {
+    const status = await variables(this.#query, 'STATUS', [
+      'Binlog_snapshot_file',
+      'Binlog_snapshot_position',
+    ])
+    this.#committed = positionOf(status.binlog_snapshot_file ?? '', status.binlog_snapshot_position ?? 0)
+    return this.#committed
+  }
+
+  /** MySQL does not, but a thread that is once seen outside a commit has finished the one that it logged. */
+  async #threadsDone(thread: number | undefined, signal: AbortSignal): Promise<void> {
+    let waiting = thread === undefined ? undefined : [thread]
+    await poll(async () => {
+      const threads = await this.#query<{ Id: number; State: string | null }>('SHOW PROCESSLIST')
+      waiting = threads
+        .filter(({ Id, State }) => /commit|semi-sync/i.test(State ?? '') && (waiting?.includes(Id) ?? true))
+        .map(({ Id }) => Id)
+      return waiting.length === 0
+    }, signal)
+  }
+}

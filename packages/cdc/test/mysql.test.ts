@@ -1,0 +1,160 @@
+import { until } from '@hotkeep/testkit'
+import { expect, onTestFinished, test } from 'vitest'
+import { checkDatabase, reconcile } from '../src/index.js'
+import { followingTests } from './following.js'
+import { reconcilingTests } from './reconciling.js'
+import { recoveringTests } from './recovering.js'
+import { ALL, BY_ID, PRODUCTS, SLOW, TTL, useServers } from './rig.js'
+
+const rig = useServers('mysql')
+const isMariaDb = ({ version }) => Number.parseInt(version, 10) >= 10
+
+followingTests(rig)
+recoveringTests(rig)
+reconcilingTests(rig)
+
+test('keys are spelt as an app spells them, from the log and from a query', async () => {
+  const { start, sql, put, gone, cache, config, database } = await rig('DO 0')
+  const table = '`odd``? name`'
+  await sql(`CREATE TABLE ${table} (big bigint unsigned, low bigint, word varchar(20), west varchar(20) CHARSET latin1,
+    u ${isMariaDb(database) ? 'uuid' : 'char(36)'}, bin binary(16), day date, cost decimal(20,2), size enum('s','é'),
+    nothing int, doc json, UNIQUE (big, low, word, west, u, bin, day, cost, size))`)
+  const key = 'k:{big}:{low}:{word}:{west}:{u}:{bin|uuid}:{day}:{cost}:{size}'
+  const tables = { 'odd`? name': { keys: [key, 'n:{{{nothing}}}:{word|lower}:{bin|hex}'] } }
+  await start(tables)
+  const id = '123e4567-e89b-12d3-a456-426614174000'
+  const hex = id.replaceAll('-', '')
+  const word = "\ufeffÜ:'\\😀"
+  const keys = [
+    `k:18446744073709551615:-9007199254740993:${word}:é€:${id}:${id}:2024-02-29:123456789012345678.50:é`,
+    `n:{null}:${word.toLowerCase()}:${hex}`,
+  ]
+  await put(keys)
+  await sql(`INSERT INTO ${table} VALUES (18446744073709551615, -9007199254740993, x'${Buffer.from(word).toString('hex')}',
+    'é€', '${id}', x'${hex}', '2024-02-29', 123456789012345678.5, 'é', NULL, '{"a": 1}')`)
+  await gone(keys)
+  await cache.set(keys[0], { size: 'é' }, TTL)
+  expect(await reconcile(config(tables))).toMatchObject({ checked: 1, differences: 0 })
+})
+
+test('an invalidation waits until the commit is visible', async () => {
+  const { start, sql, session, put, held, gone, database } = await rig()
+  const cdc = await start()
+  if (!isMariaDb(database)) await sql("INSTALL PLUGIN rpl_semi_sync_master SONAME 'semisync_master.so'")
+  await put(ALL)
+  await sql(`SET GLOBAL rpl_semi_sync_master_wait_point = AFTER_SYNC, GLOBAL rpl_semi_sync_master_timeout = 3000,
+    GLOBAL rpl_semi_sync_master_enabled = ON`)
+  onTestFinished(async () => void (await sql('SET GLOBAL rpl_semi_sync_master_enabled = OFF')))
+  const commit = (await session())('UPDATE products SET price = 11 WHERE id = 1')
+  await until(async () => cdc.status().lagMs > 0 || (await held(ALL)).length < 3, SLOW)
+  await gone(['product:1'])
+  expect(await sql('SELECT price FROM products WHERE id = 1')).toEqual([{ price: 11 }])
+  await commit
+})
+
+test('an XA transaction invalidates when it commits, also across a restart', async () => {
+  const { start, session, put, held, caughtUp } = await rig()
+  const cdc = await start()
+  const xa = await session()
+  const prepare = () =>
+    xa("XA START 'x'; UPDATE products SET price = price + 1 WHERE id = 1; XA END 'x'; XA PREPARE 'x'")
+  await prepare()
+  await caughtUp()
+  await put(ALL)
+  await xa("XA COMMIT 'x'")
+  await caughtUp()
+  expect(await held(ALL)).toEqual(['product:2', 'product:3'])
+  await prepare()
+  await caughtUp()
+  await cdc.close()
+  await start()
+  await put(ALL)
+  await xa("XA COMMIT 'x'")
+  await caughtUp()
+  expect(await held(ALL)).not.toContain('product:1')
+})
+
+test('cascading foreign keys, which the binlog omits, are followed', async () => {
+  const { start, sql, put, held, caughtUp } = await rig(`
+    CREATE TABLE users (id int PRIMARY KEY, name text);
+    CREATE TABLE orders (id int PRIMARY KEY, user_id int,
+      FOREIGN KEY (user_id) REFERENCES users (id) ON DELETE CASCADE ON UPDATE CASCADE);
+    CREATE TABLE items (id int PRIMARY KEY, order_id int, FOREIGN KEY (order_id) REFERENCES orders (id) ON DELETE CASCADE);
+    INSERT INTO users VALUES (1, ''), (2, ''), (3, ''); INSERT INTO orders VALUES (1, 1), (2, 2); INSERT INTO items VALUES (1, 1)`)
+  await start({ orders: { keys: ['orders-of:{user_id}'] }, items: { keys: ['item:{id}'] } })
+  const keys = ['orders-of:1', 'orders-of:2', 'orders-of:3', 'orders-of:4', 'item:1']
+  await put(keys)
+  await sql("UPDATE users SET name = 'x'; UPDATE users SET id = 4 WHERE id = 2")
+  await caughtUp()
+  expect(await held(keys)).toEqual(['orders-of:1', 'orders-of:3', 'item:1'])
+  await sql('DELETE FROM users WHERE id = 1')
+  await caughtUp()
+  expect(await held(keys)).toEqual(['orders-of:3'])
+})
+
+test('what a session logs in another format is never skipped', async () => {
+  const { start, session, sql, put, held, caughtUp, database, logs } = await rig()
+  await start({ products: { keys: ['name:{name}'] } })
+  const compressed = isMariaDb(database)
+    ? 'GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10'
+    : 'binlog_transaction_compression = ON'
+  for (const format of ['binlog_format = STATEMENT', 'binlog_row_image = MINIMAL', compressed]) {
+    await put(['name:tea'])
+    await (await session())(`SET ${format}; /* secret */ UPDATE products SET price = price + 1 WHERE id = 1`)
+    await caughtUp()
+    expect(await held(['name:tea']), format).toEqual([])
+  }
+  await put(['name:tea'])
+  await sql('CREATE TABLE products_log (id int); TRUNCATE products_log; ANALYZE TABLE products')
+  await caughtUp()
+  expect(await held(['name:tea'])).toEqual(['name:tea'])
+  expect(logs.join()).not.toContain('secret')
+})
+
+test('it follows the binlog across rotation, and retires everything if it was purged', async () => {
+  const { start, sql, put, held, caughtUp, logs } = await rig()
+  await (await start()).close()
+  await put(ALL)
+  await sql('FLUSH BINARY LOGS; UPDATE products SET price = 0 WHERE id = 1; FLUSH BINARY LOGS')
+  const cdc = await start()
+  await sql('FLUSH BINARY LOGS; UPDATE products SET price = 0 WHERE id = 2')
+  await caughtUp()
+  expect(await held(ALL)).toEqual(['product:3'])
+  await cdc.close()
+  await sql('UPDATE products SET price = 0 WHERE id = 3; FLUSH BINARY LOGS')
+  await until(async () => {
+    const files = await sql('SHOW BINARY LOGS')
+    await sql(`PURGE BINARY LOGS TO '${files.at(-1).Log_name}'`)
+    return files.length === 1
+  }, SLOW)
+  await start()
+  expect(await held(ALL)).toEqual([])
+  expect(logs.join()).toContain('the binlog was purged')
+})
+
+test('the start-up check gives the statements that fix the server and the account', async () => {
+  const { sql, config, source, app, start, put, gone } = await rig(
+    `${PRODUCTS}; CREATE TABLE floats (id float, bin blob)`,
+  )
+  await sql(`CREATE USER ${app}@'%' IDENTIFIED BY 'hush'; GRANT SELECT ON beacon TO ${app}@'%'`)
+  await sql(
+    'SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL, GLOBAL binlog_row_metadata = MINIMAL',
+  )
+  const account = { source: source.replace('root', `${app}:hush`) }
+  const { code, message } = await start(BY_ID, account).catch((error) => error)
+  const fixes = Array.from(message.matchAll(/Run: (.*?;)/g), ([, fix]) => fix)
+  for (const fix of fixes) await sql(fix)
+  expect([code, fixes.length, message.includes('hush')], message).toEqual(['NOT_READY', 5, false])
+  await start(BY_ID, account)
+  await put(ALL)
+  await sql('DELETE FROM products')
+  await gone(ALL)
+  const wrong = {
+    products: { keys: ['p:{sku}'] },
+    floats: { keys: ['f:{id}:{bin}'] },
+    absent: { tags: ['t'] },
+  }
+  await expect(checkDatabase(config(wrong))).rejects.toThrow(
+    /`sku`.*Use one of: id, name, price.*several ways.*\{bin\|hex\}.*There is no table/s,
+  )
+})
