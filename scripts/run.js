@@ -54,6 +54,7 @@ const tasks = {
   'example:nestjs': program('examples/nestjs/dist/main.js'),
   'example:flash-sale': program('examples/flash-sale/dist/main.js'),
   bench: program('packages/bench/dist/main.js'),
+  'bench:chart': program('packages/bench/dist/chart/main.js'),
   chaos: program('packages/chaos/dist/main.js'),
 }
 

@@ -3,11 +3,13 @@ import { basename } from 'node:path'
 import { parseArgs } from 'node:util'
 import { obtain, REDIS } from '@hotkeep/testkit'
 import { formatHeading } from './harness/report.js'
+import { ResultsFile } from './harness/results.js'
 import { runSuite } from './harness/run-suite.js'
 import type { Suite } from './harness/suite.js'
 
 const USAGE = `Usage: pnpm bench [suite...] [options]
 
+  --json FILE  also write the results to FILE
   --list       name the suites
   --only TEXT  run just the comparisons and measures whose name contains TEXT
   --quick      use tiny sizes, to show that the suites work
@@ -29,6 +31,7 @@ function readArguments() {
     const { values, positionals } = parseArgs({
       allowPositionals: true,
       options: {
+        json: { type: 'string' },
         list: { type: 'boolean' },
         only: { type: 'string', default: '' },
         quick: { type: 'boolean', default: false },
@@ -44,20 +47,23 @@ function readArguments() {
   }
 }
 
-const { names, list, help, ...options } = readArguments()
+const { names, list, help, json, ...options } = readArguments()
 if (help) {
   console.log(USAGE)
 } else if (list) {
   for (const name of names) console.log(`${name.padEnd(12)} ${(await load(name)).description}`)
 } else {
-  console.log(formatHeading((await obtain(REDIS)).banner))
+  const heading = formatHeading((await obtain(REDIS)).banner)
+  const file = json === undefined ? undefined : new ResultsFile(json, heading, options.quick)
+  console.log(heading)
   if (options.quick) console.log('This is a quick run: its figures and verdicts mean nothing.')
   for (const name of names) {
     console.log(`\n# ${name}\n`)
     try {
-      await runSuite(await load(name), options)
+      await runSuite(await load(name), options, (result) => file?.add(name, result))
     } catch (error) {
       console.error(`The suite "${name}" failed:`, error)
+      file?.add(name, { kind: 'failure', name: String(error) })
       process.exitCode = 1
     }
   }

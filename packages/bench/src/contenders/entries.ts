@@ -1,22 +1,15 @@
-import KeyvRedis from '@keyv/redis'
-import { BentoCache, bentostore } from 'bentocache'
-import { memoryDriver } from 'bentocache/drivers/memory'
-import { redisBusDriver, redisDriver } from 'bentocache/drivers/redis'
-import { Cacheable, Keyv } from 'cacheable'
 import { createHotCache } from 'hotkeep'
 import { Redis } from 'ioredis'
-import { createNotificationPair, Loader, RedisCache } from 'layered-loader'
 import type { Workload } from '../harness/suite.js'
 import { makeLocal } from './local.js'
+import { type Address, bentocacheAt, cacheableAt, layeredLoaderAt, TTL_MS } from './peers.js'
 
 export interface Row {
   key: string
   [field: string]: unknown
 }
 
-export interface EntryParams {
-  host: string
-  port: number
+export interface EntryParams extends Address {
   /** What the loader finds. Operations go round these rows. */
   rows: Row[]
   /** Whether each contender has its in-process tier. Without it, every read is a hit in Redis. */
@@ -31,8 +24,6 @@ interface Reader {
   get(key: string): unknown
   getMany(keys: string[]): unknown
 }
-
-const TTL_MS = 3_600_000
 
 /** The rows by key. Once the cache is filled, a load means that a contender is not being timed on hits. */
 function database(rows: Row[]) {
@@ -88,15 +79,12 @@ export async function hotkeep(params: EntryParams): Promise<Workload> {
 
 /** It has no batch read, so a batch is concurrent single reads. */
 export async function bentocache(params: EntryParams): Promise<Workload> {
-  const { host, port, rows, local, shared = false } = params
+  const { rows, local, shared = false } = params
   const { load, fill } = database(rows)
-  const connection = { host, port }
-  const store = bentostore().useL2Layer(redisDriver({ connection }))
-  if (local) {
-    store.useL1Layer(memoryDriver(shared ? { serialize: false, maxItems: 10_000 } : { maxSize: '64mb' }))
-    store.useBus(redisBusDriver({ connection }))
-  }
-  const cache = new BentoCache({ default: 'store', stores: { store } })
+  const cache = bentocacheAt(
+    params,
+    local && (shared ? { serialize: false, maxItems: 10_000 } : { maxSize: '64mb' }),
+  )
   const get = (key: string) => cache.getOrSet({ key, factory: () => load(key), ttl: TTL_MS })
   const reader: Reader = { get, getMany: (keys) => Promise.all(keys.map(get)) }
   await fill(reader)
@@ -104,26 +92,9 @@ export async function bentocache(params: EntryParams): Promise<Workload> {
 }
 
 export async function layeredLoader(params: EntryParams): Promise<Workload> {
-  const { host, port, rows, local } = params
+  const { rows, local } = params
   const { load, fill } = database(rows)
-  const connect = () => new Redis({ host, port })
-  const localTier = () => {
-    const pair = createNotificationPair<Row>({
-      channel: 'rows',
-      consumerRedis: connect(),
-      publisherRedis: connect(),
-    })
-    const inMemoryCache = { ttlInMsecs: TTL_MS, maxItems: 10_000 }
-    return { inMemoryCache, notificationConsumer: pair.consumer, notificationPublisher: pair.publisher }
-  }
-  const loader = new Loader<Row>({
-    ...(local && localTier()),
-    asyncCache: new RedisCache<Row>(connect(), { json: true, ttlInMsecs: TTL_MS }),
-    dataSourceGetOneFn: load,
-    dataSourceGetManyFn: (keys) => Promise.all(keys.map(load)),
-    cacheKeyFromValueResolver: (row) => row.key,
-  })
-  await loader.init()
+  const loader = await layeredLoaderAt(params, local && 10_000, load)
   const reader: Reader = { get: (key) => loader.get(key), getMany: (keys) => loader.getMany(keys) }
   await fill(reader)
   return reading(reader, params)
@@ -131,10 +102,9 @@ export async function layeredLoader(params: EntryParams): Promise<Workload> {
 
 /** Its `getMany` takes no loader, so it does a little less than the others. */
 export async function cacheable(params: EntryParams): Promise<Workload> {
-  const { host, port, rows, local } = params
+  const { rows, local } = params
   const { load, fill } = database(rows)
-  const redis = new Keyv({ store: new KeyvRedis(`redis://${host}:${port}`) })
-  const cache = new Cacheable({ ...(local ? { secondary: redis } : { primary: redis }), ttl: TTL_MS })
+  const cache = cacheableAt(params, local)
   const reader: Reader = {
     get: (key) => cache.getOrSet(key, () => load(key), { throwErrors: true }),
     getMany: (keys) => cache.getMany(keys),

@@ -6,6 +6,8 @@ import { createHotCache, type HotCache } from 'hotkeep'
 import { DETECTORS_CHANNEL, detectorChannel, newMemberId, toDetector } from 'hotkeep/protocol'
 import type { Report } from 'hotkeep-detector'
 import { Redis } from 'ioredis'
+import type { Bench } from '../harness/suite.js'
+import { type Traffic, trafficOf } from '../harness/traffic.js'
 import type { Usage } from './detector-process.js'
 
 export const APP = 'bench'
@@ -35,6 +37,17 @@ export async function startInstances(fleetUrl: string, dataUrl: string, count: n
   return { caches, close }
 }
 
+/** `defer` must run what it is given last first. */
+export async function startDetectorProcess(url: string, defer: Bench['defer']): Promise<DetectorHandle> {
+  const stateDir = mkdtempSync(join(tmpdir(), 'hotkeep-bench-'))
+  defer(() => rmSync(stateDir, { recursive: true, force: true }))
+  const { call, kill } = startProcess(new URL('./detector-process.js', import.meta.url), {
+    args: [url, stateDir],
+  })
+  defer(kill)
+  return { call, kill, id: await call<string>('id'), usage: () => call<Usage>('usage') }
+}
+
 /** The servers and processes of one measure. None is left to disturb the next. */
 export class Rig {
   readonly server: RedisServer
@@ -62,11 +75,8 @@ export class Rig {
     return child
   }
 
-  async detector(): Promise<DetectorHandle> {
-    const stateDir = mkdtempSync(join(tmpdir(), 'hotkeep-bench-'))
-    this.#cleanUps.unshift(() => rmSync(stateDir, { recursive: true, force: true }))
-    const { call, kill } = this.process('./detector-process.js', this.server.url, stateDir)
-    return { call, kill, id: await call<string>('id'), usage: () => call<Usage>('usage') }
+  detector(): Promise<DetectorHandle> {
+    return startDetectorProcess(this.server.url, (cleanUp) => this.#cleanUps.unshift(cleanUp))
   }
 
   async instances(count: number, detectors = 1): Promise<HotCache[]> {
@@ -96,13 +106,7 @@ export class Rig {
   }
 
   /** The running totals of the fleet's server. */
-  async traffic(): Promise<{ commands: number; bytes: number; cpuSeconds: number }> {
-    const info = String(await this.server.command('info'))
-    const read = (name: string) => Number(new RegExp(`^${name}:([\\d.]+)`, 'm').exec(info)?.[1])
-    return {
-      commands: read('total_commands_processed'),
-      bytes: read('total_net_input_bytes') + read('total_net_output_bytes'),
-      cpuSeconds: read('used_cpu_sys') + read('used_cpu_user'),
-    }
+  traffic(): Promise<Traffic> {
+    return trafficOf(this.server)
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { seededRandom } from '@hotkeep/testkit'
 import { DEFAULT_THRESHOLD, DEFAULT_WINDOW_MS } from 'hotkeep/protocol'
+import { userPath } from '../harness/user-path.js'
 
 export interface Read {
   /** Milliseconds from the start. */
@@ -11,10 +12,13 @@ export interface Read {
 }
 
 /**
- * The reads of each `*.csv.gz` in `dir`, whose columns are `time_ms,op,key,value_bytes`. They keep
- * their order and are spaced evenly, since the traces' own rates are far too low to make a key hot.
+ * The reads of each `*.csv.gz` in the folder that HOTKEEP_TRACES names, if it is set. The columns are
+ * `time_ms,op,key,value_bytes`. Reads keep their order and are spaced evenly, since the traces' own
+ * rates are far too low to make a key hot.
  */
-export function readTraces(dir: string, perSecond: number, limit: number): [name: string, Read[]][] {
+export function readTraces(perSecond: number, limit: number): [name: string, Read[]][] {
+  if (!process.env.HOTKEEP_TRACES) return []
+  const dir = userPath(process.env.HOTKEEP_TRACES)
   const files = readdirSync(dir).filter((file) => file.endsWith('.csv.gz'))
   if (files.length === 0) throw new Error(`There is no *.csv.gz in ${dir}`)
   return files.map((file) => {
@@ -23,8 +27,12 @@ export function readTraces(dir: string, perSecond: number, limit: number): [name
       .trimEnd()
       .split(/\r?\n/)
     const keys = lines.slice(1, limit).map((line) => line.split(',').slice(2, -1).join(','))
-    return [file, keys.map((key, index) => ({ key, at: (index * 1000) / perSecond }))]
+    return [file, evenlySpaced(keys, perSecond)]
   })
+}
+
+export function evenlySpaced(keys: string[], perSecond: number): Read[] {
+  return keys.map((key, index) => ({ key, at: (index * 1000) / perSecond }))
 }
 
 /**

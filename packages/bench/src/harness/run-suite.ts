@@ -1,6 +1,7 @@
 import { startRedis } from '@hotkeep/testkit'
 import { compare } from './compare.js'
-import { formatMeasure, formatStandings } from './report.js'
+import { formatMeasure, formatStandings, formatTable } from './report.js'
+import type { Result } from './results.js'
 import type { Bench, Suite } from './suite.js'
 
 export interface RunOptions {
@@ -9,8 +10,12 @@ export interface RunOptions {
   only: string
 }
 
-/** Runs a suite, printing as it goes, and ends whatever it started. */
-export async function runSuite(suite: Suite, { quick, only }: RunOptions): Promise<void> {
+/** Runs a suite, printing and passing on each result as it goes, and ends whatever it started. */
+export async function runSuite(
+  suite: Suite,
+  { quick, only }: RunOptions,
+  keep: (result: Result) => void,
+): Promise<void> {
   const cleanUps: (() => unknown)[] = []
   const bench: Bench = {
     quick,
@@ -26,10 +31,18 @@ export async function runSuite(suite: Suite, { quick, only }: RunOptions): Promi
       const { name, statistic = 'mean' } = comparison
       if (!bench.wants(name)) return
       const title = `${name} (${statistic === 'mean' ? 'time per operation' : statistic})`
-      console.log(`${formatStandings(title, await compare(comparison, quick))}\n`)
+      const standings = await compare(comparison, quick)
+      console.log(`${formatStandings(title, standings)}\n`)
+      keep({ kind: 'comparison', name, statistic, standings })
     },
     measure(measure) {
-      if (bench.wants(measure.name)) console.log(formatMeasure(measure))
+      if (!bench.wants(measure.name)) return
+      console.log(formatMeasure(measure))
+      keep({ kind: 'measure', ...measure })
+    },
+    table(table) {
+      console.log(`${formatTable(table)}\n`)
+      keep({ kind: 'table', ...table })
     },
   }
   try {

@@ -93,8 +93,13 @@ export class Stopwatch {
   }
 
   #check(result: unknown, index: number): void {
-    deepStrictEqual(structuredClone(result), structuredClone(this.#workload.expected(index)))
+    check(result, this.#workload.expected(index))
   }
+}
+
+/** Throws unless the two are equal, prototypes apart. */
+export function check(result: unknown, expected: unknown): void {
+  deepStrictEqual(structuredClone(result), structuredClone(expected))
 }
 
 async function repeat(workload: Workload, first: number, count: number): Promise<unknown> {

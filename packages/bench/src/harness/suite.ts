@@ -22,7 +22,18 @@ export interface Bench {
   compare<Params>(comparison: Comparison<Params>): Promise<void>
   /** Prints a figure that the suite took by itself. */
   measure(measure: Measure): void
+  /** Prints many such figures at once. */
+  table(table: Table): void
 }
+
+export interface Table {
+  name: string
+  /** Cells by heading. A heading names the unit, unless the cell is a quantity. */
+  rows: Record<string, Cell>[]
+}
+
+/** A quantity is printed in whichever multiple of its unit suits it. */
+export type Cell = string | number | { ns: number } | { bytes: number }
 
 export interface Measure {
   name: string

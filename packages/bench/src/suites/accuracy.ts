@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { seededRandom, sleep } from '@hotkeep/testkit'
 import { DEFAULT_THRESHOLD, DEFAULT_WINDOW_MS, scopeChannel, splitKeys, toInstance } from 'hotkeep/protocol'
 import { APP, Rig } from '../fleet/rig.js'
@@ -81,13 +80,10 @@ export default {
       bench.size(20, 1),
       bench.size(READS_PER_SECOND, 100),
     )
-    const workloads: [string, Read[]][] = [['synthetic bursts', bursts]]
-    const dir = process.env.HOTKEEP_TRACES
-    if (dir) {
-      const limit = bench.size(Number.POSITIVE_INFINITY, 3000)
-      workloads.push(...readTraces(resolve(process.env.INIT_CWD ?? '', dir), READS_PER_SECOND, limit))
-      console.log(`Traces are replayed in order at ${READS_PER_SECOND} reads a second.`)
-    } else console.log('HOTKEEP_TRACES is not set, so this runs synthetic workloads only.')
+    const traces = readTraces(READS_PER_SECOND, bench.size(Number.POSITIVE_INFINITY, 3000))
+    const workloads: [string, Read[]][] = [['synthetic bursts', bursts], ...traces]
+    if (traces.length > 0) console.log(`Traces are replayed in order at ${READS_PER_SECOND} reads a second.`)
+    else console.log('HOTKEEP_TRACES is not set, so this runs synthetic workloads only.')
     console.log(
       `${INSTANCES} instances; a key is hot at ${DEFAULT_THRESHOLD} reads in ${DEFAULT_WINDOW_MS} ms.`,
     )

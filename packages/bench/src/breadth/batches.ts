@@ -1,0 +1,87 @@
+import { flat, type Group, giving, listOf, loadAll, noLoad, TTL } from './group.js'
+
+export const batches: Group = {
+  input: 'keys in one call',
+  sizes: [1, 100, 1000, 10_000],
+  settings: ['standalone', 'Cluster'],
+  async setUp(fixture, count) {
+    const cache = await fixture.open()
+    const { client } = cache
+    const keysUnder = (prefix: string) => listOf(count, (index) => `${prefix}:${index}`)
+    // A Cluster takes several keys in one command only if they share a slot. Entries need no such tag.
+    const [hot, cold] = [keysUnder('hot:{one}'), keysUnder('cold:{one}')]
+    const [hotEntries, stored, loaded] = [keysUnder('hot:entry'), keysUnder('stored'), keysUnder('loaded')]
+    await client.mset(loadAll([...hot, ...cold]))
+    await cache.warm(stored, loadAll, TTL)
+    const family = cache.family<string, string>('family', { ...TTL, loadMany: loadAll })
+    const bloom = cache.bloom('ids')
+    const held = (result: string[], read: () => unknown) =>
+      fixture.held(cache, 1, { ...giving(result, read), hitsEach: count })
+    const replies = cold.map((key) => [null, key])
+    const gets = cold.map((key) => ['get', key])
+    const loadAgain = () => cache.getOrLoadMany(loaded, loadAll, TTL)
+    return {
+      'client.mget, hot': await held(hot, () => client.mget(hot)),
+      'getOrLoadMany, hot': await held(hotEntries, () => cache.getOrLoadMany(hotEntries, loadAll, TTL)),
+      'client.mget, cold': giving(cold, () => client.mget(cold)),
+      'client.get, cold, all at once': giving(cold, () => Promise.all(cold.map((key) => client.get(key)))),
+      'client.pipeline': giving(replies, () => client.pipeline(gets).exec()),
+      'client.multi': giving(replies, () => client.multi(gets).exec()),
+      'client.mset': giving('OK', () => client.mset(loadAll(cold))),
+      'client.eval': giving(count, () => client.eval('return #KEYS', count, ...cold)),
+      'getOrLoadMany, from Redis': giving(stored, () => cache.getOrLoadMany(stored, noLoad, TTL)),
+      'getOrLoad, one key, that many callers': giving(
+        listOf(count, () => 'stored:0'),
+        () => Promise.all(stored.map(() => cache.getOrLoad('stored:0', noLoad, TTL))),
+      ),
+      'getOrLoadMany, loading': {
+        ...giving(loaded, loadAgain),
+        beforeOperation: () => cache.invalidate(loaded),
+      },
+      warm: {
+        ...giving({ keys: count, loaded: count }, () => cache.warm(loaded, loadAll, TTL)),
+        beforeOperation: () => cache.invalidate(loaded),
+      },
+      'keepFresh, until all are loaded': {
+        ...giving(count, () => {
+          let stop: () => void
+          return new Promise((resolve) => {
+            let asked = 0
+            const loader = (missing: string[]) => {
+              asked += missing.length
+              if (asked >= count) resolve(asked)
+              return loadAll(missing)
+            }
+            stop = cache.keepFresh(loaded, loader, { ...TTL, every: '1m' })
+          }).finally(() => stop())
+        }),
+        beforeOperation: () => cache.invalidate(loaded),
+      },
+      entries: giving(count, async () => {
+        const keys = new Set<string>()
+        for await (const { key } of cache.entries('stored:')) keys.add(key)
+        return keys.size
+      }),
+      invalidate: { ...giving(undefined, () => cache.invalidate(loaded)), beforeOperation: loadAgain },
+      invalidateAfter: giving('saved', () => cache.invalidateAfter(loaded, () => 'saved')),
+      invalidatePrefix: {
+        ...giving(undefined, () => cache.invalidatePrefix('loaded:')),
+        beforeOperation: loadAgain,
+      },
+      invalidateTags: giving(undefined, () => cache.invalidateTags(loaded)),
+      'family.getMany, from Redis': {
+        ...giving(stored, () => family.getMany(stored)),
+        beforeRound: () => family.getMany(stored),
+      },
+      'family.invalidate': giving(undefined, () => family.invalidate(loaded)),
+      'family.invalidateAfter': giving('saved', () => family.invalidateAfter(loaded, () => 'saved')),
+      'bloom.rebuild': giving(count, () => bloom.rebuild(() => stored, { capacity: count })),
+      'bloom.add': giving(undefined, () => bloom.add(stored)),
+      'bloom.mightHave': giving(
+        listOf(count, () => true),
+        () => bloom.mightHave(stored),
+      ),
+      'bloom.isBuilt': flat(giving(true, () => bloom.isBuilt())),
+    }
+  },
+}

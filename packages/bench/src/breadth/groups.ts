@@ -1,0 +1,9 @@
+import { batches } from './batches.js'
+import { rulesFiles, traces } from './commands.js'
+import { hotKeys } from './hot-keys.js'
+import { patterns } from './patterns.js'
+import { steering, views } from './routes.js'
+import { rules } from './rules.js'
+import { values } from './values.js'
+
+export const GROUPS = { values, hotKeys, rules, batches, patterns, rulesFiles, traces, views, steering }
