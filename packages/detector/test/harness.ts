@@ -12,7 +12,7 @@ import { startDetector } from '../src/index.js'
 
 // Whatever these start ends with the test, last started first.
 
-const BIN = fileURLToPath(new URL('../bin/hotkeep-detector.js', import.meta.url))
+export const BIN = fileURLToPath(new URL('../bin/hotkeep-detector.js', import.meta.url))
 
 export function tempDir() {
   const dir = mkdtempSync(join(tmpdir(), 'hotkeep-detector-'))
@@ -58,8 +58,8 @@ export function record(cache, key, times) {
 }
 
 /** Runs the command line with a home directory of its own. */
-export function runCli(args, home = tempDir()) {
-  const env = { PATH: process.env.PATH, HOME: home }
+export function runCli(args, home = tempDir(), variables = {}) {
+  const env = { PATH: process.env.PATH, HOME: home, ...variables }
   const child = spawn(process.execPath, [BIN, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] })
   const lines = []
   let stderr = ''

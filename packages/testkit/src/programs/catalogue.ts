@@ -65,7 +65,6 @@ export const PROMTOOL: ProgramSource = {
   folder: 'prometheus',
   commands: ['promtool'],
   variable: 'HOTKEEP_PROMTOOL',
-  conda: 'prometheus',
   apt: ['prometheus'],
   brew: 'prometheus',
 }

@@ -61,7 +61,7 @@ export function Keys({ place, summary }: PageProps) {
     <>
       <h1 class="unseen">Hot keys of {place.app}</h1>
       <Vitals summary={summary} />
-      <div class="split">
+      <div class="split aside">
         <Card title="Where reads are answered">
           <Chart
             label="Reads absorbed locally and reads sent to Redis, per second"
@@ -91,7 +91,7 @@ function Suggestions({ place }: { place: Place }) {
   return (
     <Card
       title="Hot, but no rule"
-      note={total > 0 && 'A rule lets instances hold these. Add none for locks or revocation flags.'}
+      note={total > 0 && 'cache.client needs one; getOrLoad does not. Add none for locks or flags.'}
       tools={
         total > 0 && (
           <button type="button" onClick={showAll}>

@@ -50,13 +50,15 @@ export function State({ obstacle }: Pick<HotKey, 'obstacle'>) {
   )
 }
 
-/** A minute of reads, from zero to the key's own peak, with the present at the right. */
+/** Up to a minute of reads, from zero to the key's own peak, with the present at the right. */
 export function Sparkline({ history, label }: { history: number[]; label: string }) {
   const { width, height } = SPARK
   const peak = Math.max(...history, 1)
-  const start = width - (history.length - 1) * 2
+  // A key that has just become hot is the one to look at, so its few samples are spread out.
+  const step = width / Math.max(history.length - 1, 15)
+  const start = width - (history.length - 1) * step
   const line = history.map(
-    (reads, at) => `${start + at * 2},${(height - 1 - (reads / peak) * (height - 3)).toFixed(1)}`,
+    (reads, at) => `${start + at * step},${(height - 1 - (reads / peak) * (height - 3)).toFixed(1)}`,
   )
   return (
     <svg class="spark" {...SPARK} role="img" aria-label={label}>

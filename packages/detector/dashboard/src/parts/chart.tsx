@@ -3,7 +3,7 @@ import UPlot from 'uplot'
 import { compact, whole } from '../../../src/text/figures.js'
 
 const HEIGHT = 170
-const SHORTEST_SECONDS = 59
+const SHORTEST_SECONDS = 30
 const FONT = '12px Inter, system-ui, sans-serif'
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
 

@@ -36,7 +36,8 @@ export function Table<Row>({ label, columns, rows, idOf, empty, sorting, steadyF
 
   if (rows.length === 0) return <p class="nothing">{empty}</p>
   return (
-    <div class="scroll">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a table that is too wide must scroll by keyboard
+    <div class="scroll" tabIndex={0}>
       <table aria-label={label}>
         <thead>
           <tr>

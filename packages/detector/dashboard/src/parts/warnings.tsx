@@ -31,7 +31,12 @@ export function Warnings({ summary }: { summary: Answers['summary'] }) {
       `${counted(silent, 'instance')} fell silent.`,
       'Their reads are not counted.',
     ],
-    observing > 0 && ['warn', 'control', `Observe mode on ${of(observing)}.`, 'They serve nothing locally.'],
+    observing > 0 && [
+      'warn',
+      'control',
+      `Observe mode on ${of(observing)}.`,
+      'Nothing is served locally there.',
+    ],
   ].filter((warning) => warning !== false)
   return (
     <>
