@@ -58,6 +58,28 @@ importers:
         specifier: ^6.2.0
         version: 6.2.0
 
+  examples/cdc:
+    dependencies:
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
+      hotkeep:
+        specifier: workspace:*
+        version: link:../../packages/core
+      hotkeep-cdc:
+        specifier: workspace:*
+        version: link:../../packages/cdc
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
+
   examples/demo:
     dependencies:
       '@hotkeep/testkit':
@@ -185,6 +207,9 @@ importers:
       hotkeep:
         specifier: workspace:*
         version: link:../core
+      hotkeep-cdc:
+        specifier: workspace:*
+        version: link:../cdc
       hotkeep-detector:
         specifier: workspace:*
         version: link:../detector
@@ -197,6 +222,12 @@ importers:
       lru-cache:
         specifier: ^11.6.9
         version: 11.6.9
+      mysql2:
+        specifier: ^3.27.0
+        version: 3.27.0(@types/node@20.19.43)
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -210,6 +241,9 @@ importers:
       '@types/autocannon':
         specifier: ^7.12.7
         version: 7.12.7
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
 
   packages/cdc:
     dependencies:

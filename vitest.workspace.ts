@@ -7,6 +7,9 @@ export default ['packages', 'examples'].flatMap((group) =>
     .filter((name) => existsSync(new URL(`${group}/${name}/test`, import.meta.url)))
     .map((name) => ({
       extends: true as const,
-      test: { name, include: [`${group}/${name}/test/**/*.test.ts`] },
+      test: {
+        name: group === 'examples' ? `example-${name}` : name,
+        include: [`${group}/${name}/test/**/*.test.ts`],
+      },
     })),
 ) satisfies TestProjectConfiguration[]

@@ -50,6 +50,7 @@ const tasks = {
   'pack:git': packBranches,
   demo: program('examples/demo/dist/main.js'),
   'example:adopt': program('examples/adopt/dist/main.js'),
+  'example:cdc': program('examples/cdc/dist/main.js'),
   'example:fastify': program('examples/fastify/dist/main.js'),
   'example:nestjs': program('examples/nestjs/dist/main.js'),
   'example:flash-sale': program('examples/flash-sale/dist/main.js'),

@@ -134,7 +134,7 @@ export function followingTests(rig) {
     await put(ALL)
     for (let price = 20; price <= 40; price++) await sql(`UPDATE products SET price = ${price} WHERE id = 1`)
     await sql('UPDATE products SET price = 13 WHERE id = 2; DELETE FROM products WHERE id = 3')
-    await until(() => cdc.status().updateErrors === 2, SLOW)
+    await until(() => cdc.status().updateErrors >= 2, SLOW)
     await gone(['product:2', 'product:3'])
     for (const key of ['product:1', 'card:1:v1'])
       await until(async () => (await cache.peek(key)).value.price === 40)

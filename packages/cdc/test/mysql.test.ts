@@ -133,14 +133,16 @@ test('it follows the binlog across rotation, and retires everything if it was pu
 })
 
 test('the start-up check gives the statements that fix the server and the account', async () => {
-  const { sql, config, source, app, start, put, gone } = await rig(
+  const { sql, config, source, app, start, put, gone, database } = await rig(
     `${PRODUCTS}; CREATE TABLE floats (id float, bin blob)`,
   )
   await sql(`CREATE USER ${app}@'%' IDENTIFIED BY 'hush'; GRANT SELECT ON beacon TO ${app}@'%'`)
   await sql(
     'SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL, GLOBAL binlog_row_metadata = MINIMAL',
   )
-  const account = { source: source.replace('root', `${app}:hush`) }
+  // MySQL takes a password only over TLS, and signs its own certificate.
+  const tls = isMariaDb(database) ? '' : '?ssl={"rejectUnauthorized":false}'
+  const account = { source: source.replace('root', `${app}:hush`) + tls }
   const { code, message } = await start(BY_ID, account).catch((error) => error)
   const fixes = Array.from(message.matchAll(/Run: (.*?;)/g), ([, fix]) => fix)
   for (const fix of fixes) await sql(fix)

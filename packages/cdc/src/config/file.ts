@@ -3,9 +3,9 @@ import { dirname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import { isNode, LineCounter, parseDocument } from 'yaml'
-import { type CdcConfig, INVALID_CONFIG, parseConfig } from './schema.js'
+import { type CdcConfig, configError, parseConfig } from './schema.js'
 
-const MAX_BYTES = 256 << 10
+const MAX_BYTES = 128 << 10
 
 /**
  * Reads a config file, in YAML or JSON. It fills in `${VARIABLE}` in top-level values, and takes the
@@ -19,7 +19,7 @@ export async function readConfig(file: string, env = process.env): Promise<CdcCo
     return await interpret(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)), file, env)
   } catch (error) {
     if (error instanceof HotkeepError) throw error
-    throw new HotkeepError(INVALID_CONFIG, `${file}: ${messageOf(error)}`)
+    throw configError(`${file}: ${messageOf(error)}`)
   }
 }
 
@@ -31,7 +31,7 @@ async function interpret(text: string, file: string, env: NodeJS.ProcessEnv): Pr
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), options)
   for (const { pos, message } of document.errors) {
     const hint = 'This is not valid YAML or JSON (comments start with #, and templates go in quotes)'
-    throw new HotkeepError(INVALID_CONFIG, `${at(pos[0])}${hint}: ${message.replace(/\S*:\/\/.*/s, '...')}`)
+    throw configError(`${at(pos[0])}${hint}: ${message}`)
   }
   const given: unknown = document.toJS()
   if (given?.constructor !== Object)

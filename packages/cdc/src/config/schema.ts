@@ -3,8 +3,12 @@ import { z } from 'zod'
 import type { Mapping, Target, ValueFunction } from '../mapping/mapping.js'
 import { Template } from '../mapping/template.js'
 
-export const INVALID_CONFIG = 'INVALID_CONFIG'
 const SHOWN_ISSUES = 20
+
+/** A slip of syntax can turn a URL into a name, which parsers then quote, so passwords are taken out. */
+export function configError(message: string): HotkeepError {
+  return new HotkeepError('INVALID_CONFIG', message.replace(/(:\/\/[^\s:@/]*:).*@/g, '$1***@'))
+}
 
 /** Turns what `read` throws into an issue at the value's path. */
 function reading<In, Out>(read: (input: In) => Out) {
@@ -60,7 +64,11 @@ function targetOf(
   return { key, family, value, update: { ttl, tags } }
 }
 
-const keyOptions = z.strictObject({ key: template, ...valueOptions })
+const keyOptions = z.strictObject(
+  { key: template, ...valueOptions },
+  // YAML reads an unquoted [product:{id}] as a map.
+  { error: 'This takes only key, value, mode, ttl and tags; templates go in quotes' },
+)
 const key = z
   .preprocess(
     (given: string | z.input<typeof keyOptions>) => (typeof given === 'string' ? { key: given } : given),
@@ -131,13 +139,13 @@ export type Settings = Omit<z.output<typeof configSchema>, 'tables' | 'name'> & 
   mappings: Mapping[]
 }
 
-/** Throws `INVALID_CONFIG` with a line for each mistake. No line quotes a URL. */
+/** Throws `INVALID_CONFIG` with a line for each mistake. */
 export function parseConfig(input: unknown, locate: (path: PropertyKey[]) => string = () => ''): Settings {
   const { data, error } = configSchema.safeParse(input)
   if (error) {
     const describe = ({ path, message }: z.core.$ZodIssue) =>
       `${locate(path)}${z.core.toDotPath(path) || 'The config'}: ${message}`
-    throw new HotkeepError(INVALID_CONFIG, error.issues.slice(0, SHOWN_ISSUES).map(describe).join('\n'))
+    throw configError(error.issues.slice(0, SHOWN_ISSUES).map(describe).join('\n'))
   }
   const { tables, name = new URL(data.source).pathname.slice(1), ...rest } = data
   const mappings = Object.entries(tables).map(([table, { keys, families, tags, redisKeys, bloom }]) => ({

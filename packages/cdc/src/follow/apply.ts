@@ -47,20 +47,20 @@ async function retire(context: Context, { mapping, columns }: Table, signal: Abo
   // An entry is valid only while each of its tags has a version key, so those keys list the tags in use.
   const versions = entryName(settings.app, tagVersions('x').join().slice(0, -1))
   for (const tag of mapping.tags) {
-    const matcher = tag.matcher(columns)
+    const matches = tag.matcher(columns)
     for await (const keys of scan(context, versions + tag.prefix, signal)) {
       const tags = keys.map((key) => key.slice(versions.length))
-      await cache.invalidateTags(tags.filter((name) => matcher.test(name) && fits(checkLabel, name)))
+      await cache.invalidateTags(tags.filter((name) => matches(name) && fits(checkLabel, name)))
     }
   }
   for (const template of mapping.redisKeys) {
     // Without the columns' types, the template could fit keys that are none of the table's.
     if (!template.columns.every((column) => columns.has(column))) continue
-    const matcher = template.matcher(columns)
+    const matches = template.matcher(columns)
     for await (const keys of scan(context, template.prefix, signal)) {
       await deletePlainKeys(
         context,
-        keys.filter((key) => matcher.test(key)),
+        keys.filter((key) => matches(key)),
       )
     }
   }

@@ -9,6 +9,7 @@ import { type Counts, Pipeline } from './pipeline.js'
 
 const SAVE_MS = 250
 const INSPECT_MS = 1000
+const LONGEST_INSPECT_MS = 10_000
 const MAX_SILENCE_MS = 60_000
 const MISCONFIGURED = 'Some changes cannot be followed exactly'
 
@@ -93,13 +94,17 @@ export class Term {
     this.pipeline = pipeline
     this.#about = { tables: versions, masters }
 
-    const watching = this.#every(INSPECT_MS, async () => {
-      if (!this.#confirm) return
-      const now = await source.inspect()
-      this.#report(now)
-      if (now.version !== catalog.version) throw new Reshaped()
-      if (pipeline.silence > MAX_SILENCE_MS) throw new Error('the database has stopped sending its log')
-    })
+    const watching = this.#every(
+      INSPECT_MS,
+      async () => {
+        if (!this.#confirm) return
+        const now = await source.inspect()
+        this.#report(now)
+        if (now.version !== catalog.version) throw new Reshaped()
+        if (pipeline.silence > MAX_SILENCE_MS) throw new Error('the database has stopped sending its log')
+      },
+      LONGEST_INSPECT_MS,
+    )
     await pipeline.run(
       mark,
       () => catalog.follow(mark, pipeline),
@@ -154,8 +159,12 @@ export class Term {
     else problems.clear(MISCONFIGURED)
   }
 
-  async #every(ms: number, work: () => Promise<void>): Promise<void> {
-    while (await rest(ms, this.#abort.signal))
+  /** With `longestMs`, slow work is done less often, so that it takes about a tenth of the time. */
+  async #every(ms: number, work: () => Promise<void>, longestMs = ms): Promise<void> {
+    for (let pause = ms; await rest(pause, this.#abort.signal); ) {
+      const start = performance.now()
       await work().catch((error: unknown) => this.#abort.abort(error))
+      pause = Math.min(Math.max(ms, 10 * (performance.now() - start)), longestMs)
+    }
   }
 }

@@ -12,8 +12,6 @@ export interface Field {
 /** Separators inside text values can make a key ambiguous. Past this many tries, it counts as unreadable. */
 const MAX_SPLITS = 1000
 
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-
 /** Text such as `product:{id}`, where `{column}` or `{column|filter}` is a value and `{{` and `}}` are braces. */
 export class Template {
   readonly text: string
@@ -53,13 +51,10 @@ export class Template {
     return text
   }
 
-  /** Matches whatever `render` can give. */
-  matcher(columns: Columns): RegExp {
-    const parts = this.fields.map(
-      ({ column, filter, after }) =>
-        `(?:null|${patternOf(columns.get(column)?.kind, filter)})${escapeRegExp(after)}`,
-    )
-    return new RegExp(`^${escapeRegExp(this.prefix)}${parts.join('')}$`, 's')
+  /** Returns a test for whatever `render` can give. A key that is too ambiguous to read passes it. */
+  matcher(columns: Columns): (key: string) => boolean {
+    const read = this.reader(columns)
+    return (key) => read(key)?.length !== 0
   }
 
   /** Returns a function that gives each set of values that spells a key, or undefined if it gives up. */
@@ -74,12 +69,13 @@ export class Template {
       const read = (index: number, start: number, row: Row): void => {
         const step = steps[index]
         if (!step) return void (start === key.length && found.push(row))
+        // The last value can end in one place only.
         const from = index === steps.length - 1 ? Math.max(start, key.length - step.after.length) : start
         for (let end = key.indexOf(step.after, from); end >= 0 && splits++ < MAX_SPLITS; ) {
           const text = key.slice(start, end)
-          if (step.pattern.test(text)) {
-            read(index + 1, end + step.after.length, { ...row, [step.column]: unspell(text, step.kind) })
-          }
+          const value = step.pattern.test(text) ? unspell(text, step.kind) : null
+          if (value !== null || text === 'null')
+            read(index + 1, end + step.after.length, { ...row, [step.column]: value })
           end = end < key.length ? key.indexOf(step.after, end + 1) : -1
         }
       }

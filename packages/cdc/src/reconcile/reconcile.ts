@@ -89,7 +89,7 @@ export class Reconciliation {
   async #sweep(subject: Subject): Promise<void> {
     const { key } = subject.target
     const size = Math.min(MAX_STEP, Math.ceil(this.#rate / 10))
-    const matcher = key.matcher(subject.shape.columns)
+    const matches = key.matcher(subject.shape.columns)
     // `user:{name}` also fits the keys of `user:{name}:orders`, which are not its own.
     const literal = ({ prefix, fields }: typeof key) =>
       fields.reduce((sum, { after }) => sum + after.length, prefix.length)
@@ -114,7 +114,7 @@ export class Reconciliation {
       this.#options.onProgress?.({ ...this.#report })
     }
     for await (const entry of this.#context.cache.entries(key.prefix)) {
-      if (matcher.test(entry.key) && !narrower.some((other) => other.test(entry.key))) step.push(entry)
+      if (matches(entry.key) && !narrower.some((other) => other(entry.key))) step.push(entry)
       if (++seen === size) await flush(false)
     }
     await flush(true)
@@ -122,7 +122,9 @@ export class Reconciliation {
 
   async #judge({ shape, target }: Subject, entries: StoredEntry[]): Promise<[StoredEntry, Verdict][]> {
     const read = target.key.reader(shape.columns)
-    const readings = entries.map(({ key }) => read(key) ?? [])
+    const readings = entries.map(
+      ({ key }) => read(key)?.filter((row) => !Object.values(row).includes(null)) ?? [],
+    )
     const rows = await rowsByKey(this.#context.source, shape, target.key, readings.flat())
     const verdicts: [StoredEntry, Verdict][] = []
     for (const [index, entry] of entries.entries()) {

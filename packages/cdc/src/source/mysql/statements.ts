@@ -2,7 +2,7 @@ import type { MappedTable, TableName } from './tables.js'
 
 const COMMENTS = /^(?:\s+|\/\*(?!M?!).*?\*\/|(?:--|#)[^\n]*|\/\*M?!\d*)*/s
 const LEAVES_ROWS =
-  /^(?:SAVEPOINT|RELEASE|ROLLBACK|GRANT|REVOKE|FLUSH|ANALYZE|OPTIMIZE|SET\s+(?:PASSWORD|DEFAULT)|(?:CREATE|ALTER|DROP|RENAME)\s+(?:OR\s+REPLACE\s+)?(?:UNIQUE\s+)?(?:INDEX|USER|ROLE|TRIGGER|VIEW|PROCEDURE|FUNCTION|EVENT|DEFINER|ALGORITHM|TEMPORARY))\b/i
+  /^(?:SAVEPOINT|RELEASE|ROLLBACK|GRANT|REVOKE|FLUSH|ANALYZE\s+TABLES?|OPTIMIZE|SET\s+(?:PASSWORD|DEFAULT)|(?:CREATE|ALTER|DROP|RENAME)\s+(?:OR\s+REPLACE\s+)?(?:UNIQUE\s+)?(?:INDEX|USER|ROLE|TRIGGER|VIEW|PROCEDURE|FUNCTION|EVENT|DEFINER|ALGORITHM|TEMPORARY))\b/i
 const DEFINES = /^(?:TRUNCATE|CREATE|ALTER|DROP|RENAME|REPAIR)\b/i
 const DROPS_DATABASE = /^(?:DROP|CREATE\s+OR\s+REPLACE)\s+(?:DATABASE|SCHEMA)\b/i
 
@@ -20,7 +20,7 @@ export function affectedBy(statement: string, schema: string, tables: MappedTabl
   const text = statement.replace(COMMENTS, '')
   const verb = /^[a-z]*/i.exec(text)?.[0].toUpperCase()
   const isNear = (table: TableName) => table.schema === schema || mentions(text, table.schema)
-  if (LEAVES_ROWS.test(text)) return { reason: '', tables: [] }
+  if (text === '' || LEAVES_ROWS.test(text)) return { reason: '', tables: [] }
   if (!DEFINES.test(text)) {
     return {
       reason: `a write (${verb}) was logged as a statement; its session needs binlog_format = ROW`,
