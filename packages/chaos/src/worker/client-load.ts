@@ -83,7 +83,9 @@ export class ClientLoad {
     often(async () => {
       const [key, start] = [dice.pick(CLIENT_KEYS), now()]
       // A Cluster client sends UNWATCH to any node, so it cannot end a WATCH.
-      const after = plain.isCluster ? 'sync' : dice.pick(['sync', 'watch'] as const)
+      // And ioredis never settles a WATCH that it sent during a handshake which then failed.
+      const after =
+        plain.isCluster || plain.status !== 'ready' ? 'sync' : dice.pick(['sync', 'watch'] as const)
       try {
         await (after === 'sync' ? cache.sync() : cache.client.watch(key))
         await this.#read(key, after, start)
