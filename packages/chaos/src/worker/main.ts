@@ -18,6 +18,8 @@ const RECOVER_MS = 45_000
 const plan: Plan = JSON.parse(process.argv[2] ?? '')
 const recorder = new Recorder(plan)
 const plain = connect(plan).on('error', () => {})
+// ioredis gives up for good if its `failoverDetector` fires while it is asking the sentinels for the master.
+plain.on('end', () => plain.connect().catch(() => {}))
 const cache = createHotCache(plain, {
   app: 'chaos',
   rules: [{ match: '*', threshold: 3 }],
