@@ -66,8 +66,9 @@ export class Fixture {
       await inThousands(indexes, call.operation)
       return !isServing || localHits() - before >= count
     }
-    await until(allLocal, { timeout: 60_000, message: `${count} reads to be local` })
-    return isServing ? { ...call, localHits } : call
+    const beforeRound = () => until(allLocal, { timeout: 60_000, message: `${count} reads to be local` })
+    await beforeRound()
+    return isServing ? { ...call, beforeRound, localHits } : call
   }
 
   folder(): string {

@@ -1,7 +1,7 @@
 import { formatCell } from '../harness/report.js'
 import type { Results } from '../harness/results.js'
 
-const [WIDTH, LABELS_END, BARS_START, LONGEST_BAR] = [860, 230, 240, 440]
+const [WIDTH, LABELS_END, BARS_START, LONGEST_BAR] = [880, 230, 240, 440]
 const [ROW, BAR, GAP] = [22, 14, 20]
 // Mid-tones, which show on white and on near-black: an image cannot know its page's theme.
 const [INK, OURS, THEIRS] = ['#737c88', '#e0562b', '#8f99a5']

@@ -82,7 +82,10 @@ export async function nodeRedis(params: ReadParams): Promise<Workload> {
 export async function nodeRedisCached(params: ReadParams): Promise<Workload> {
   const cache = new BasicClientSideCache({ ttl: 0, maxEntries: 10_000, evictPolicy: 'LRU' })
   const reader = await nodeRedisReader(params.url, cache)
-  return { ...reading(reader, params), localHits: () => cache.stats().hitCount }
+  const workload = reading(reader, params)
+  // A short warm-up may not get round every key.
+  for (const index of params.keys.keys()) await workload.operation(index)
+  return { ...workload, localHits: () => cache.stats().hitCount }
 }
 
 /** The limit for any cache behind `await`. It hands out the objects that it holds, uncopied. */
