@@ -479,6 +479,9 @@ importers:
       hotkeep:
         specifier: workspace:*
         version: link:../core
+      hotkeep-cdc:
+        specifier: workspace:*
+        version: link:../cdc
       hotkeep-detector:
         specifier: workspace:*
         version: link:../detector

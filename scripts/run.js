@@ -24,7 +24,12 @@ const tasks = {
 
   async check(args) {
     await build()
-    return (await run('tsc', ['-p', 'scripts'])) || run('biome', ['check', '--error-on-warnings', ...args])
+    const { checkSnippets } = await import('./check-snippets.js')
+    return (
+      (await run('tsc', ['-p', 'scripts'])) ||
+      checkSnippets() ||
+      run('biome', ['check', '--error-on-warnings', ...args])
+    )
   },
 
   async test(args) {

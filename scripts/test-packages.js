@@ -11,6 +11,7 @@ import { loadTestkit, ROOT } from './workspace.js'
 const BIN = join(ROOT, 'node_modules/.bin')
 const COMMAND_LIMIT_MS = 600_000
 const JOB_LIMIT_MS = 90_000
+const JOB_NEEDS = ['@types/node@20', 'keyv@5', 'job-pg@npm:pg@8', '@types/job-pg@npm:@types/pg@8']
 const REQUIRED = ['package.json', 'README.md', 'LICENSE', 'dist/index.js', 'dist/index.d.ts']
 const EXPECTED =
   /^(package\.json|README\.md|LICENSE|[\w.-]+\.schema\.json|bin\/[\w-]+\.js|dist\/dashboard\/[\w.-]+|dist\/[\w/-]+\.(js|d\.ts))$/
@@ -100,7 +101,7 @@ export async function testPackages() {
       if (!commands) throw new Error(`docs/install.md has no commands to install from ${name}`)
       const app = newApp(join(work, name))
       await exec(app, ['sh', '-ec', commands], { env })
-      await exec(app, ['npm', 'install', '@types/node@20', '@types/pg', 'pg', 'keyv@5'])
+      await exec(app, ['npm', 'install', ...JOB_NEEDS])
       await runJobs(app, nodes, env)
       for (const version of others) {
         await exec(app, ['npm', 'install', `ioredis@${version}`])

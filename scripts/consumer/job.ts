@@ -2,17 +2,20 @@
 import { deepStrictEqual, match, ok, strictEqual } from 'node:assert'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createHotCache } from 'hotkeep'
 import { HotkeepStore } from 'hotkeep/keyv'
 import { withLock } from 'hotkeep/patterns'
+import { type CdcConfig, checkDatabase } from 'hotkeep-cdc'
 import { startDetector } from 'hotkeep-detector'
 import { type Cluster, Redis } from 'ioredis'
+// pg under another name, so that it cannot stand in for a dependency that a package forgot.
+import { Client } from 'job-pg'
 import { Keyv } from 'keyv'
 
-const { JOB_REDIS = '' } = process.env
+const { JOB_REDIS = '', JOB_POSTGRES = '' } = process.env
 const app = `job-${process.pid}`
 const plain = new Redis(JOB_REDIS)
 const cache = createHotCache(new Redis(JOB_REDIS), {
@@ -98,10 +101,41 @@ async function detector(): Promise<void> {
   })
 }
 
+async function cdc(): Promise<void> {
+  const db = new Client(JOB_POSTGRES)
+  await db.connect()
+  await db.query(
+    'CREATE TABLE products (id int PRIMARY KEY, price int); INSERT INTO products VALUES (1, 199)',
+  )
+  const load = async (): Promise<number> => (await db.query('SELECT price FROM products')).rows[0].price
+  const price = () => cache.getOrLoad('product:1', load, { ttl: '1h' })
+  const config: CdcConfig = {
+    redis: JOB_REDIS,
+    source: JOB_POSTGRES,
+    app,
+    tables: { products: { keys: ['product:{id}'] } },
+  }
+  await checkDatabase(config)
+  writeFileSync('cdc.json', JSON.stringify(config))
+  await withCommand('hotkeep-cdc', ['--config', 'cdc.json'], async (output) => {
+    for await (const line of output) if (JSON.parse(line).role === 'leader') break
+    await untilLocal(price)
+    strictEqual(await price(), 199)
+    await db.query('UPDATE products SET price = 149')
+    await until(async () => (await price()) === 149)
+  })
+  // The next job needs the table's name, and PostgreSQL has only a few slots.
+  await until(async () => (await db.query('SELECT FROM pg_replication_slots WHERE active')).rowCount === 0)
+  await db.query('SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots')
+  await db.query('DROP TABLE products')
+  await db.end()
+}
+
 // It must end by itself, so whatever a package leaves open is a failure.
 async function main(): Promise<void> {
   await sdk()
   await detector()
+  await cdc()
   await cache.close()
   await Promise.all([redis.quit(), plain.quit()])
   const { version } = JSON.parse(readFileSync('node_modules/ioredis/package.json', 'utf8'))
