@@ -2,9 +2,11 @@
 import type { MeterProvider } from '@opentelemetry/api'
 import type * as hotkeep from 'hotkeep'
 import type { FlashSale } from 'hotkeep/patterns'
+import type { Difference, ReconcileReport } from 'hotkeep-cdc'
 import type { RunningDetector } from 'hotkeep-detector'
 import type * as ioredis from 'ioredis'
 import type { Pool } from 'pg'
+import type { Logger } from 'pino'
 import type { Registry } from 'prom-client'
 
 declare global {
@@ -46,6 +48,8 @@ declare global {
     charge(id: number, options: { fencingToken: number; signal: AbortSignal }): Promise<string>
   }
   const log: Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>
+  const logger: Logger
+  const signal: AbortSignal
   const registry: Registry
   const provider: MeterProvider
   const url: string
@@ -58,6 +62,8 @@ declare global {
   const item: string
   const events: string[]
   function loadMany(keys: readonly string[]): Promise<Map<string, Product>>
+  function onDifference(difference: Difference): void
+  function onProgress(progress: Partial<ReconcileReport>): void
   function sleep(ms: number): Promise<void>
   class TooManyRequests extends Error {}
 }
