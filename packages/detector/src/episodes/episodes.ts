@@ -7,9 +7,11 @@ const KEPT_HOTTEST = 1500
 /** A stretch of time for which a key was listed. */
 export interface Episode extends KeyName, Pick<HotKeyView, 'since' | 'peakReads' | 'history' | 'obstacle'> {
   until: number
-  /** The pattern of the rule that applied at the end. */
+  /** The pattern of the rule that applied at the end, or else at the start. */
   rule: string | null
 }
+
+const idOf = ({ app, db, keyPrefix, key }: KeyName) => JSON.stringify([app, db, keyPrefix, key])
 
 /**
  * The keys that were hot, of all apps. When it is full it keeps the newest and the hottest, so that
@@ -18,10 +20,18 @@ export interface Episode extends KeyName, Pick<HotKeyView, 'since' | 'peakReads'
 export class Episodes {
   /** Oldest first. */
   #episodes: Episode[] = []
+  /** How the keys that are listed now began. An app's own rules leave with its instances, before its keys cool. */
+  readonly #beginnings = new Map<string, Pick<HotKeyView, 'rule' | 'obstacle'>>()
+
+  begin(view: HotKeyView): void {
+    if (view.rule) this.#beginnings.set(idOf(view), { rule: view.rule, obstacle: view.obstacle })
+  }
 
   add(view: HotKeyView, until: number): void {
-    const { app, db, keyPrefix, key, since, peakReads, history, obstacle } = view
-    const rule = view.rule?.match ?? null
+    const { app, db, keyPrefix, key, since, peakReads, history } = view
+    const treated = view.rule ? view : (this.#beginnings.get(idOf(view)) ?? view)
+    const [rule, obstacle] = [treated.rule?.match ?? null, treated.obstacle]
+    this.#beginnings.delete(idOf(view))
     if (this.#episodes.length >= MAX_EPISODES) this.#makeRoom()
     this.#episodes.push({ app, db, keyPrefix, key, since, until, peakReads, history, obstacle, rule })
   }
@@ -29,6 +39,10 @@ export class Episodes {
   /** Newest first. */
   of(app: string): Episode[] {
     return this.#episodes.filter((episode) => episode.app === app).reverse()
+  }
+
+  apps(): Set<string> {
+    return new Set(this.#episodes.map(({ app }) => app))
   }
 
   #makeRoom(): void {

@@ -10,7 +10,7 @@ import { safeJson } from '../replay/printable.js'
 import { quote } from '../text/key-text.js'
 import { type Access, authorize, type Env, ownPagesOnly } from './access.js'
 import { CONTROL_ROUTES } from './control-routes.js'
-import { FLEET_ROUTES } from './fleet-routes.js'
+import { FLEET_ROUTES, knownApps } from './fleet-routes.js'
 import { KEY_ROUTES } from './key-routes.js'
 import { openApiOf } from './openapi.js'
 import type { Route, Services } from './route.js'
@@ -113,7 +113,7 @@ export function createApp(services: Services, access: Access): Hono<Env> {
 
 async function answer(c: Context<Env>, route: Route, services: Services): Promise<Response> {
   const app = c.req.param('app') ?? ''
-  if (app && !route.createsApp && !isKnown(app, services))
+  if (app && !route.createsApp && !knownApps(services).some((each) => each.app === app))
     fail('NOT_FOUND', `No app named ${quote(app.slice(0, 64))} reports to this detector`)
   const sent = route.method === 'get' ? c.req.query() : await bodyOf(c)
   const input = route.input && validate(route.input, sent, 'INVALID_REQUEST')
@@ -126,10 +126,6 @@ async function answer(c: Context<Env>, route: Route, services: Services): Promis
   const by = `${name} (${c.env.incoming.socket.remoteAddress})`
   const result = await route.handle({ ...services, app, input, by, access: c.get('access') })
   return typeof result === 'string' ? c.body(result, 200, { 'Content-Type': route.answer }) : json(c, result)
-}
-
-function isKnown(app: string, { detector, episodes }: Services): boolean {
-  return detector.apps().some((each) => each.app === app) || episodes.of(app).length > 0
 }
 
 async function bodyOf(c: Context): Promise<unknown> {

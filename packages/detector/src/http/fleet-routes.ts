@@ -1,15 +1,22 @@
 import { z } from 'zod'
 import { METRICS_TYPE, metricsOf } from '../metrics/metrics.js'
 import { VERSION } from '../version.js'
-import type { InstanceView } from '../views.js'
+import type { AppView, InstanceView } from '../views.js'
 import { pageOf, paging } from './paging.js'
-import { APP, route } from './route.js'
+import { APP, route, type Services } from './route.js'
 
 const isSuspended = ({ health, mode, gauges }: InstanceView) =>
   health === 'live' && mode === 'serve' && gauges.serving === 0
 
 const isTroubled = (instance: InstanceView) =>
   instance.health === 'silent' || isSuspended(instance) || (instance.counters.staleCopies ?? 0) > 0
+
+/** An app whose instances have all gone stays while it has episodes: they may tell what happened to it. */
+export function knownApps({ detector, episodes }: Services): AppView[] {
+  const present = detector.apps()
+  const gone = [...episodes.apps()].filter((name) => !present.some(({ app }) => app === name))
+  return [...present, ...gone.map((app) => ({ app, instances: 0, hotKeys: 0, mode: null, revision: 0 }))]
+}
 
 /** Who is out there, and how they are doing. */
 export const FLEET_ROUTES = [
@@ -28,9 +35,9 @@ export const FLEET_ROUTES = [
     id: 'listApps',
     method: 'get',
     path: '/api/apps',
-    summary: 'The apps that report, or have rules',
+    summary: 'The apps that report, or have rules or past episodes',
     answer: 'apps',
-    handle: ({ detector }) => ({ apps: detector.apps() }),
+    handle: (services) => ({ apps: knownApps(services) }),
   }),
   route({
     id: 'listDetectors',

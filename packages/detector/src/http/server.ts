@@ -34,6 +34,7 @@ export async function serveHttp(
   if ([token, readToken].some((secret) => secret && secret.length < SHORT_TOKEN))
     detector.log.warn(`A token of under ${SHORT_TOKEN} characters can be guessed. Try: openssl rand -hex 32`)
   const episodes = new Episodes()
+  detector.on('hot', (view) => episodes.begin(view))
   detector.on('cooled', (view) => episodes.add(view, Date.now()))
 
   const server = serve({

@@ -115,6 +115,16 @@ test('hostile names stay text in JSON, the log and the CSV, and still name their
   expect(logs.join()).not.toMatch(/onerror|gone|lines/)
 })
 
+test("an app's episodes outlive its instances", async () => {
+  const { api, heat, cache, detector } = await shop()
+  const stop = await heat(['product:1'])
+  stop()
+  await cache.close()
+  await until(() => detector.apps().length === 0, { timeout: 50_000 })
+  expect((await send(`${detector.url}/api/apps`)).body.apps).toMatchObject([{ app: 'shop', instances: 0 }])
+  expect((await api('/episodes')).body.episodes[0]).toMatchObject({ key: 'product:1', rule: 'product:*' })
+})
+
 test('readiness follows Redis, and health does not', async () => {
   const { server, detector } = await shop()
   await server.kill()

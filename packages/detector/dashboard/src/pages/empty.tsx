@@ -19,8 +19,8 @@ export function Empty({ app }: { app: string }) {
           Check that it uses the same Redis as the detector's <code>--redis</code>.
         </li>
         <li>
-          Check that its Redis user may publish and subscribe. The cache's <code>error</code> event tells if
-          not.
+          Check that its Redis user may publish and subscribe. If not, <code>cache.stats().fleetProblem</code>{' '}
+          says so.
         </li>
       </ul>
       <h2>Not ready to change the app?</h2>

@@ -21,7 +21,7 @@ const COLUMNS: Column<PastEpisode>[] = [
     kind: 'extra',
     cell: ({ history }) => <Sparkline history={history} label="Reads" />,
   },
-  { title: 'State at the end', kind: 'extra', cell: ({ obstacle }) => <State obstacle={obstacle} /> },
+  { title: 'State', kind: 'extra', cell: ({ obstacle }) => <State obstacle={obstacle} /> },
   { title: 'Lasted', kind: 'number', cell: ({ since, until }) => span(until - since) },
   { title: 'Ended', kind: 'number', sort: 'until', cell: ({ until }) => <Moment at={until} /> },
 ]
