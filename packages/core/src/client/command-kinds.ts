@@ -10,6 +10,8 @@ export interface CommandKind {
   /** A flush may change any key, and an unknown command any key among its arguments. */
   readonly effect: 'none' | 'read' | 'write' | 'flush' | 'unknown'
   readonly isHeld: boolean
+  /** Whether its first argument is its only key, as for most commands. */
+  readonly hasOneKey: boolean
   /** Which argument gives the number of keys, if one does. */
   readonly countAt: number | undefined
   /** Set if these arguments can ask for exclusivity. It tells, from the raw reply, whether that may have been granted. */
@@ -46,7 +48,16 @@ function grantOfSet(args: readonly Argument[]): ((reply: unknown) => boolean) | 
 function describe(name: string): CommandKind {
   const granted = GRANTS.find(([names]) => names.includes(name))?.[1]
   const grantOf = name === 'set' ? grantOfSet : () => granted
-  return { name, effect: effectOf(name), isHeld: HELD_READS.has(name), countAt: countAtOf(name), grantOf }
+  const hasOneKey =
+    exists(name) && !hasFlag(name, 'movablekeys') && String(getKeyIndexes(name, Array(8).fill('1'))) === '0'
+  return {
+    name,
+    effect: effectOf(name),
+    isHeld: HELD_READS.has(name),
+    hasOneKey,
+    countAt: countAtOf(name),
+    grantOf,
+  }
 }
 
 function countAtOf(name: string): number | undefined {

@@ -23,7 +23,7 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
   /** The key is `args[from]`. */
   function tryCopy(form: string, given: unknown[], from: number): unknown {
     if (!session.isOpen) return undefined
-    const args = given.some(Array.isArray) ? given.flat() : given
+    const args = flatten(given)
     const last = args[args.length - 1]
     const id = idOf(args[from])
     const signature = signatureOf(form, args, from + 1, args.length - Number(typeof last === 'function'))
@@ -38,16 +38,20 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
   /** Each key is answered by its copy if it has one, and Redis is asked for the rest. */
   function mget(method: string, form: string, given: unknown[]): unknown {
     if (!session.isOpen || tier.size === 0) return forward(method, given)
-    const keys = given.some(Array.isArray) ? given.flat() : given.slice()
-    const callback = typeof given[given.length - 1] === 'function' ? keys.pop() : undefined
-    const ids = keys.map(idOf)
-    if (!areAnswerable(ids)) return forward(method, given)
+    const callback = typeof given[given.length - 1] === 'function' ? given[given.length - 1] : undefined
+    const keys = flatten(callback ? given.slice(0, -1) : given)
+    // An MGET of no keys, or across slots, must fail as it does on the plain client.
+    if (keys.length === 0 || (topology.isCluster && !shareSlot(keys))) return forward(method, given)
+    if (keys.some(isNoKey)) return forward(method, given)
 
-    const values = ids.map((id) => {
-      const held = tier.reply(id, form)
-      return held && take(held)
-    })
-    if (!values.includes(undefined)) return answer(values, callback)
+    const values: unknown[] = new Array(keys.length)
+    let isComplete = true
+    for (let at = 0; at < keys.length; at++) {
+      const held = tier.reply(idOf(keys[at]) as string, form)
+      if (held === undefined) isComplete = false
+      values[at] = held && take(held)
+    }
+    if (isComplete) return answer(values, callback)
     const missing = keys.filter((_, at) => values[at] === undefined)
     if (missing.length === keys.length) return forward(method, given)
 
@@ -67,11 +71,9 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
     }
   }
 
-  /** An MGET of no keys, or across slots, must fail as it does on the plain client. */
-  function areAnswerable(ids: (string | undefined)[]): ids is string[] {
-    if (ids.length === 0 || ids.includes(undefined)) return false
-    const slot = topology.slotOf(ids[0] as string)
-    return !topology.isCluster || ids.every((id) => topology.slotOf(id as string) === slot)
+  function shareSlot(keys: unknown[]): boolean {
+    const slot = topology.slotOf(idOf(keys[0]) ?? '')
+    return keys.every((key) => topology.slotOf(idOf(key) ?? '') === slot)
   }
 
   const methods: Record<string, Method> = {}
@@ -110,9 +112,17 @@ function idOf(key: unknown): string | undefined {
   return Buffer.isBuffer(key) && key.length <= MAX_KEY_BYTES ? keyId(key) : undefined
 }
 
+const isNoKey = (key: unknown) => idOf(key) === undefined
+
+/** One level, as ioredis does. `flat` alone would take longer than the rest of a hit. */
+function flatten(args: unknown[]): unknown[] {
+  if (args.length === 1 && Array.isArray(args[0])) return args[0]
+  return args.some(Array.isArray) ? args.flat() : args
+}
+
 function take(held: Held): unknown {
   const { copy, value } = held.value as HeldReply
-  return copy(value as never)
+  return copy === undefined ? value : copy(value as never)
 }
 
 function answer(value: unknown, callback: unknown): Promise<unknown> {

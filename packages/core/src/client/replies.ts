@@ -10,7 +10,7 @@ export interface HeldReply {
   /** Set for a string, a number or null, which all callers can share. */
   readonly shared: Promise<unknown> | undefined
   readonly value: unknown
-  readonly copy: (value: never) => unknown
+  readonly copy: ((value: never) => unknown) | undefined
 }
 
 export function holdReply(reply: unknown): Content | undefined {
@@ -32,7 +32,7 @@ function isPlain(value: unknown): boolean {
 }
 
 function copierOf(value: unknown): HeldReply['copy'] {
-  if (isShareable(value)) return (same) => same
+  if (isShareable(value)) return undefined
   if (Buffer.isBuffer(value) || !itemsOf(value).every(isShareable)) {
     return (nested) => mapLeaves(nested, (bytes) => Buffer.from(bytes))
   }

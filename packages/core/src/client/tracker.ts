@@ -101,6 +101,10 @@ export class Tracker {
   }
 
   #idsOf(kind: CommandKind, args: Argument[]): string[] {
+    if (kind.hasOneKey && args.length > 0) {
+      const id = this.#parts.topology.idOf(args[0] as Argument)
+      return id === undefined ? [] : [id]
+    }
     const ids: string[] = []
     for (const key of keysOf(kind, args)) {
       const id = this.#parts.topology.idOf(key)
