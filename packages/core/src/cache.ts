@@ -4,8 +4,8 @@ import { type Clock, systemClock } from './base/clock.js'
 import { OptionError } from './base/errors.js'
 import { Events, type HotCacheEvents, type Listener } from './base/events.js'
 import { WRAPPED } from './base/wrapped.js'
+import { ClientState } from './client/client-state.js'
 import { wrapClient } from './client/drop-in.js'
-import { Session } from './client/session.js'
 import { Coherence } from './coherence/coherence.js'
 import { Fleet, type FleetStats } from './fleet/fleet.js'
 import { Hotness, SPARE_COUNTERS } from './hotness/hotness.js'
@@ -50,8 +50,8 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     const hotness = new Hotness({ ...base, policy, capacity, seed: randomInt(2 ** 32) })
     const tier = new LocalTier({ ...base, hotness })
     const coherence = new Coherence({ ...base, topology, hotness, tier })
-    const session = new Session(topology)
-    const parts = { ...base, topology, policy, hotness, tier, coherence, session }
+    const state = new ClientState(topology)
+    const parts = { ...base, topology, policy, hotness, tier, coherence, state }
     const entries = new Parts(parts)
 
     super(entries)
@@ -67,7 +67,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
       invalidate: (ids) => this.invalidate(ids),
     })
     this.client = wrapClient(client, parts)
-    coherence.links.start(() => session.isOpen)
+    coherence.links.start(() => state.isOpen)
   }
 
   /** Counts one access to any string, such as a user or an address. Returns whether it is hot. */

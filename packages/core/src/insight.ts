@@ -1,7 +1,7 @@
 import type { Clock } from './base/clock.js'
 import { type Duration, formatDuration } from './base/duration.js'
 import type { Events, HotSource } from './base/events.js'
-import type { Session } from './client/session.js'
+import type { ClientState } from './client/client-state.js'
 import type { Coherence } from './coherence/coherence.js'
 import type { LinkStatus } from './coherence/node-link.js'
 import type { Counter } from './hotness/counter.js'
@@ -82,7 +82,7 @@ export interface InsightParts {
   hotness: Hotness
   tier: LocalTier
   coherence: Coherence
-  session: Session
+  state: ClientState
 }
 
 const OBSTACLES: Record<Obstacle, string> = {
@@ -175,8 +175,8 @@ export class Insight {
   }
 
   #reason(id: string, held: boolean): string {
-    const { app, hotness, tier, coherence, session } = this.#parts
-    if (held) return session.isOpen ? 'it is held' : `it is held, but ${session.explain()}`
+    const { app, hotness, tier, coherence, state } = this.#parts
+    if (held) return state.isOpen ? 'it is held' : `it is held, but ${state.explain()}`
     if (isTooLong(id)) return `its name is over ${MAX_KEY_BYTES} bytes, so it is not counted`
     const obstacle = hotness.obstacle(id, hotness.counter(id), 'client')
     if (obstacle) return OBSTACLES[obstacle]

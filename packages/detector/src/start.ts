@@ -7,7 +7,7 @@ import { parseWebhook, Webhook } from './alerts/webhook.js'
 import { connect, nameOf } from './connect.js'
 import { readConfig } from './control/config.js'
 import { Detector } from './detector.js'
-import { type AccessOptions, parseAccess } from './http/access.js'
+import { type AccessOptions, parseAccess } from './http/access-options.js'
 import { type HttpServer, serveHttp } from './http/server.js'
 
 export interface DetectorOptions extends AccessOptions {

@@ -37,3 +37,8 @@ export function checkChoice<Choice extends string>(
   if (choices.includes(value as Choice)) return value as Choice
   throw new OptionError(where, `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`, value)
 }
+
+export function checkFunction<Given>(given: Given, where: string): Given {
+  if (typeof given === 'function') return given
+  throw new OptionError(where, 'a function', given)
+}

@@ -49,7 +49,7 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
     // The connection's own handlers and handshake must belong to the caller's client.
     connect: (...args: unknown[]) => direct('connect', args),
     disconnect(...args: unknown[]) {
-      parts.session.closing()
+      parts.state.closing()
       return direct('disconnect', args)
     },
     _autoPipelines: watchAutoPipelines(target._autoPipelines, tracker),

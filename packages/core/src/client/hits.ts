@@ -2,16 +2,16 @@ import type { Held } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { keyId, MAX_KEY_BYTES } from '../protocol/keys.js'
 import type { Topology } from '../redis/topology.js'
+import type { ClientState } from './client-state.js'
 import { formOf, HELD_READS, signatureOf } from './held-reads.js'
 import type { HeldReply } from './replies.js'
-import type { Session } from './session.js'
 import type { Tracker } from './tracker.js'
 
 export type Method = (...args: unknown[]) => unknown
 
 export interface HitParts {
   topology: Topology
-  session: Session
+  state: ClientState
   tier: LocalTier
   tracker: Tracker
   /** Runs the client's own method, and so sends the command to Redis. */
@@ -19,10 +19,10 @@ export interface HitParts {
 }
 
 /** The methods that try a copy before Redis. Whatever they do not recognise goes to ioredis untouched. */
-export function hitMethods({ topology, session, tier, tracker, forward }: HitParts): Record<string, Method> {
+export function hitMethods({ topology, state, tier, tracker, forward }: HitParts): Record<string, Method> {
   /** The key is `args[from]`. */
   function tryCopy(form: string, given: unknown[], from: number): unknown {
-    if (!session.isOpen) return undefined
+    if (!state.isOpen) return undefined
     const args = flatten(given)
     const last = args[args.length - 1]
     const id = idOf(args[from])
@@ -37,7 +37,7 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
 
   /** Each key is answered by its copy if it has one, and Redis is asked for the rest. */
   function mget(method: string, form: string, given: unknown[]): unknown {
-    if (!session.isOpen || tier.size === 0) return forward(method, given)
+    if (!state.isOpen || tier.size === 0) return forward(method, given)
     const callback = typeof given[given.length - 1] === 'function' ? given[given.length - 1] : undefined
     const keys = flatten(callback ? given.slice(0, -1) : given)
     // An MGET of no keys, or across slots, must fail as it does on the plain client.
@@ -90,7 +90,9 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
     methods[mgetForm] = (...args) => mget(mgetForm, getForm, args)
     methods[callForm] = (...args) => {
       const [name] = args
-      const isHeld = typeof name === 'string' && HELD_READS.has(name.toLowerCase())
+      // Before 5.9, ioredis leaves `keyPrefix` off a command in capitals, so its key is not known here.
+      const isHeld =
+        typeof name === 'string' && HELD_READS.has(topology.keyPrefix.length > 0 ? name : name.toLowerCase())
       return (isHeld ? tryCopy(formOf(name, buffers), args, 1) : undefined) ?? forward(callForm, args)
     }
   }
@@ -98,7 +100,7 @@ export function hitMethods({ topology, session, tier, tracker, forward }: HitPar
   const anyGet = methods.get as Method
   methods.get = (...args) => {
     const key = args[0]
-    if (args.length !== 1 || typeof key !== 'string' || !session.isOpen) return anyGet(...args)
+    if (args.length !== 1 || typeof key !== 'string' || !state.isOpen) return anyGet(...args)
     const held = tier.text(key)
     return held === undefined ? forward('get', [key]) : (held.value as HeldReply).shared
   }

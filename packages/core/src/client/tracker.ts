@@ -6,10 +6,10 @@ import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
 import { isRedirect } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
+import type { ClientState } from './client-state.js'
 import { type CommandKind, keysOf, kindOf } from './command-kinds.js'
 import { Misses } from './misses.js'
 import { ReplyOrder } from './reply-order.js'
-import type { Session } from './session.js'
 
 const TRACKED = Symbol('tracked')
 
@@ -31,7 +31,7 @@ export interface Command {
 
 export interface TrackerParts {
   topology: Topology
-  session: Session
+  state: ClientState
   policy: Policy
   hotness: Hotness
   tier: LocalTier
@@ -66,7 +66,7 @@ export class Tracker {
     command[TRACKED] = command.promise
     this.onNext?.(command)
 
-    const { session, coherence } = this.#parts
+    const { state, coherence } = this.#parts
     const kind = kindOf(command.name)
     const ids = kind.effect === 'none' ? [] : this.#idsOf(kind, command.args)
     const granted = this.#grantOf(kind, command.args, ids)
@@ -74,8 +74,8 @@ export class Tracker {
     if (kind.effect === 'read') onReply = this.#read(command, kind, ids, alone)
     else if (kind.effect !== 'none') onReply = this.#write(kind, ids)
     else onReply = this.#control(kind, command.args)
-    if (kind.name === 'watch') session.note(kind.name, command.args)
-    if (granted) session.askedForLock()
+    if (kind.name === 'watch') state.note(kind.name, command.args)
+    if (granted) state.askedForLock()
 
     const { resolve, reject } = command
     const settle = (succeeded: boolean, reply: unknown) => {
@@ -114,10 +114,10 @@ export class Tracker {
   }
 
   #grantOf(kind: CommandKind, args: Argument[], ids: string[]): ((reply: unknown) => boolean) | undefined {
-    const { session, policy } = this.#parts
+    const { state, policy } = this.#parts
     if (kind.name === 'exec') return this.#queuedIsFenced ? kind.grantOf(args) : undefined
     const isFenced = () => ids.length === 0 || ids.some((id) => policy.fences(id))
-    if (session.inTransaction) {
+    if (state.inTransaction) {
       // Within a transaction, any write can amount to a conditional one.
       this.#queuedIsFenced ||= kind.effect !== 'read' && kind.effect !== 'none' && isFenced()
       return undefined
@@ -127,10 +127,10 @@ export class Tracker {
   }
 
   #read(command: Command, kind: CommandKind, ids: string[], alone: boolean): OnReply | undefined {
-    const { session, topology, hotness } = this.#parts
-    if (ids.length === 0 || session.db !== topology.db) return undefined
+    const { state, topology, hotness } = this.#parts
+    if (ids.length === 0 || state.db !== topology.db) return undefined
     const counters = ids.map((id) => hotness.read(id))
-    if (session.inTransaction) return undefined
+    if (state.inTransaction) return undefined
     const buffers = !command.replyEncoding
     return (succeeded, reply) => {
       if (!succeeded) return
@@ -146,26 +146,26 @@ export class Tracker {
   }
 
   #write(kind: CommandKind, ids: string[]): OnReply | undefined {
-    const { session, topology, hotness, tier } = this.#parts
+    const { state, topology, hotness, tier } = this.#parts
     const written: Written = kind.effect === 'flush' ? [undefined] : ids
     for (const name of written) tier.beginWrite(name)
-    if (kind.effect === 'write' && kind.name !== 'watch' && session.db === topology.db) {
+    if (kind.effect === 'write' && kind.name !== 'watch' && state.db === topology.db) {
       for (const id of ids) hotness.write(id)
     }
-    if (!session.inTransaction) return this.#ending(written, kind.name !== 'watch')
+    if (!state.inTransaction) return this.#ending(written, kind.name !== 'watch')
     for (const name of written) this.#queued.push(name)
     return undefined
   }
 
   #control(kind: CommandKind, args: Argument[]): OnReply | undefined {
-    const { session } = this.#parts
-    const onReply = session.note(kind.name, args)
+    const { state } = this.#parts
+    const onReply = state.note(kind.name, args)
     if (kind.name === 'exec' || kind.name === 'discard') return this.#endTransaction()
     if (kind.name !== 'multi') return onReply
     return (succeeded) => {
       onReply?.(succeeded)
       // With no transaction after all, what followed runs by itself and no EXEC need come.
-      if (!succeeded && !session.inTransaction) this.#endTransaction()(false, undefined)
+      if (!succeeded && !state.inTransaction) this.#endTransaction()(false, undefined)
     }
   }
 
@@ -178,8 +178,8 @@ export class Tracker {
 
   /** A write that failed may have been applied, so it is broadcast too. */
   #ending(written: Written, changes: boolean): OnReply {
-    const { session, tier, coherence } = this.#parts
-    const { db } = session
+    const { state, tier, coherence } = this.#parts
+    const { db } = state
     return () => {
       for (const name of written) {
         tier.endWrite(name)

@@ -80,18 +80,21 @@ export class Confirmations {
       if (link === undefined) return
 
       const message = encodeInvalidation({ keys, confirm: { from: instance, request } })
-      // An instance that joins after the roll is taken fills after the write, so it cannot hold the old value.
-      Promise.all([link.filler.publish(invalidationChannel(topology.db), message), link.roster?.list()]).then(
-        ([receivers, roll]) => {
-          if (roll === undefined || !this.#open.has(request)) return
+      // An instance that joins after the registry is read fills after the write, so it cannot hold the old value.
+      Promise.all([
+        link.filler.publish(invalidationChannel(topology.db), message),
+        link.registry?.list(),
+      ]).then(
+        ([receivers, listed]) => {
+          if (listed === undefined || !this.#open.has(request)) return
           subscribers = Number(receivers)
-          for (const member of roll.members) {
+          for (const member of listed.members) {
             longestMs = Math.max(longestMs, member.maxStaleMs)
             if (!acknowledged.has(member.instance)) awaited.set(member.instance, member.maxStaleMs)
           }
-          // After a flush or a resharding, instances may still serve under a lease from another roster.
+          // After a flush or a resharding, instances may still serve under a lease from another registry.
           const settledMs =
-            Math.min(roll.ageMs, clock.now() - links.reshardedAt) - (performance.now() - startedAt)
+            Math.min(listed.ageMs, clock.now() - links.reshardedAt) - (performance.now() - startedAt)
           unlistedMs = Math.min(longestMs - settledMs, longestMs)
           review()
         },

@@ -3,7 +3,7 @@ import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
 import { withDeadline } from '../base/deadline.js'
 import type { Lease } from '../local/copy.js'
 import { isRefusal, isReplyError, unlessRefused } from '../redis/refusal.js'
-import type { Roster } from './roster.js'
+import type { Registry } from './registry.js'
 
 /** Three beats to a lease, so that one late answer suspends nothing. */
 const BEATS_PER_LEASE = 3
@@ -15,7 +15,7 @@ const REGISTER_AGAIN_MS = 10_000
 export interface HeartbeatParts {
   receiver: Redis
   filler: Redis
-  roster: Roster | undefined
+  registry: Registry | undefined
   lease: Lease
   clock: Clock
   maxStaleMs: number
@@ -70,15 +70,15 @@ export class Heartbeat {
 
   /** The filler's half of a beat. A node that was demoted answers it with MOVED, which fails the link. */
   async #register(now: number): Promise<unknown> {
-    const { filler, roster, onUnannounced } = this.#parts
-    if (roster === undefined || now < this.#registerAt) return filler.ping()
+    const { filler, registry, onUnannounced } = this.#parts
+    if (registry === undefined || now < this.#registerAt) return filler.ping()
     try {
-      return (await roster.register()) || onUnannounced()
+      return (await registry.register()) || onUnannounced()
     } catch (error) {
       const isMigrating = isReplyError(error) && /^(ASK|TRYAGAIN)\b/.test(error.message)
       if (!isRefusal(error) && !isMigrating) throw error
       this.#registerAt = now + REGISTER_AGAIN_MS
-      roster.forget()
+      registry.forget()
       return filler.ping()
     }
   }

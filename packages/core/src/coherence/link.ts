@@ -11,7 +11,7 @@ import { Absences } from './absences.js'
 import { handshake, type Terms, TRACKING_CHANNEL } from './handshake.js'
 import { Heartbeat } from './heartbeat.js'
 import type { Identity } from './identity.js'
-import { Roster, rosterKey } from './roster.js'
+import { Registry, registryKey } from './registry.js'
 
 const HANDSHAKE_MS = 5000
 const LEAVE_MS = 250
@@ -47,7 +47,7 @@ export class Link {
   readonly absences = new Absences()
   readonly node: RedisNode
   readonly filler: Redis
-  readonly roster: Roster | undefined
+  readonly registry: Registry | undefined
   /** Undefined until the handshake is done. */
   terms: Terms | undefined
   readonly #receiver: Redis
@@ -65,8 +65,8 @@ export class Link {
     // Their replies take the shapes that the caller's do.
     const { replyMapping, stringNumbers } = node.callers.options
     this.filler = node.connect('filler', { keyPrefix: '', replyMapping, stringNumbers })
-    const key = rosterKey(parts.topology, node)
-    this.roster = key && new Roster(this.filler, key, parts.instance, parts.maxStaleMs)
+    const key = registryKey(parts.topology, node)
+    this.registry = key && new Registry(this.filler, key, parts.instance, parts.maxStaleMs)
     this.#receiver.on('messageBuffer', (channel: Buffer, message: Buffer) => this.#receive(channel, message))
     this.#open().catch((error: unknown) => this.#fail(error))
   }
@@ -80,11 +80,11 @@ export class Link {
    * down hears of writes late or never, and still answers a PING; so it is asked for a key, and rejects.
    */
   drain(): Promise<unknown> {
-    const probe = this.#parts.topology.isCluster ? this.roster?.probe() : undefined
+    const probe = this.#parts.topology.isCluster ? this.registry?.probe() : undefined
     return Promise.all([this.#receiver.ping(), probe ?? this.filler.ping()])
   }
 
-  /** Stops serving at once. To `leave` the roster spares others a wait for this instance's lease to run out. */
+  /** Stops serving at once. To `leave` the registry spares others a wait for this instance's lease to run out. */
   async close(leave: boolean): Promise<void> {
     if (this.#closed) return
     this.#closed = true
@@ -93,7 +93,7 @@ export class Link {
     if (this.terms) this.#parts.tier.dropAll(this.lease)
     closeConnection(this.#receiver)
     if (leave && this.terms) {
-      await withDeadline<unknown>(this.roster?.leave() ?? this.filler.ping(), LEAVE_MS, 'leaving').catch(
+      await withDeadline<unknown>(this.registry?.leave() ?? this.filler.ping(), LEAVE_MS, 'leaving').catch(
         () => {},
       )
     }
@@ -127,7 +127,7 @@ export class Link {
       filler,
       clock,
       maxStaleMs,
-      roster: this.roster,
+      registry: this.registry,
       lease: this.lease,
       isCluster: topology.isCluster,
       isCurrent: () => topology.isCurrent(this.node),
@@ -154,7 +154,7 @@ export class Link {
       }
     } else {
       tier.dropAll(this.lease)
-      this.roster?.forget()
+      this.registry?.forget()
       this.#heartbeat?.beat()
     }
   }

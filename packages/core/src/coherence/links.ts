@@ -102,7 +102,7 @@ export class Links {
   #follow(): void {
     if (this.#closed) return
     const { topology, clock } = this.#parts
-    // Which slots a link's copies and roster came from is no longer certain, so all links start afresh.
+    // Which slots a link's copies and registry came from is no longer certain, so all links start afresh.
     const resharded = topology.layout !== this.#layout && this.#byNode.size > 0
     if (resharded) this.reshardedAt = clock.now()
     this.#layout = topology.layout

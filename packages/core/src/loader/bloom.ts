@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { checkInteger, checkObject } from '../base/check.js'
+import { checkFunction, checkInteger, checkObject } from '../base/check.js'
 import { HotkeepError, OptionError } from '../base/errors.js'
 import { newToken } from '../codec/envelope.js'
 import { isRefusal } from '../redis/refusal.js'
@@ -7,7 +7,7 @@ import type { Argument, Script } from '../redis/script.js'
 import { inBatches, type Source } from './batches.js'
 import { ADD, BEGIN, BUILD, HASH_BYTES, TEST } from './bloom-scripts.js'
 import { redisFailure, UnconfirmedError } from './errors.js'
-import { checkFunction, type Id, idText, listOf, RESERVED } from './keys.js'
+import { type Id, idText, listOf, RESERVED } from './keys.js'
 import type { Parts } from './parts.js'
 
 const IDS_PER_SCRIPT = 200

@@ -1,4 +1,4 @@
-import { checkBoolean } from '../base/check.js'
+import { checkBoolean, checkFunction } from '../base/check.js'
 import type { LocalTier } from '../local/tier.js'
 import type { Source } from './batches.js'
 import { BloomFilter, checkBloom } from './bloom.js'
@@ -7,7 +7,7 @@ import { heldEntry } from './held.js'
 import { listEntries, peekAll, type StoredEntry } from './inspect.js'
 import { Invalidator } from './invalidator.js'
 import { type Job, loadsByKey, versionsOfTags } from './job.js'
-import { checkArray, checkFunction, checkKey, checkKeys, type Id, tagVersions } from './keys.js'
+import { checkArray, checkKey, checkKeys, type Id, tagVersions } from './keys.js'
 import {
   type BatchLoader,
   checkSignal,

@@ -1,19 +1,10 @@
-import { checkBoolean, checkInteger, checkObject } from '../base/check.js'
+import { checkBoolean, checkFunction, checkInteger, checkObject } from '../base/check.js'
 import { HotkeepError } from '../base/errors.js'
 import { type BloomFilter, checkBloom } from './bloom.js'
 import { heldEntry } from './held.js'
 import type { Invalidator } from './invalidator.js'
 import { checkMap, type Job, versionsOfTags } from './job.js'
-import {
-  checkArray,
-  checkFunction,
-  checkKey,
-  checkLabel,
-  familyVersion,
-  type Id,
-  idText,
-  listOf,
-} from './keys.js'
+import { checkArray, checkKey, checkLabel, familyVersion, type Id, idText, listOf } from './keys.js'
 import {
   type BatchLoader,
   type ConfirmOptions,

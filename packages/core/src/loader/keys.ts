@@ -29,11 +29,6 @@ export function checkArray(items: unknown, where: string): readonly unknown[] {
   throw new OptionError(where, 'an array', items)
 }
 
-export function checkFunction<Given>(given: Given, where: string): Given {
-  if (typeof given === 'function') return given
-  throw new OptionError(where, 'a function', given)
-}
-
 /** One item or an array of them, each checked. The result is a copy, which the caller cannot change. */
 export function listOf<Item>(given: unknown, check: (item: unknown) => Item): Item[] {
   return Array.isArray(given) ? Array.from(given, (item) => check(item)) : [check(given)]

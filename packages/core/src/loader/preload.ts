@@ -1,9 +1,9 @@
-import { checkInteger } from '../base/check.js'
+import { checkFunction, checkInteger } from '../base/check.js'
 import { type Duration, formatDuration } from '../base/duration.js'
 import { OptionError } from '../base/errors.js'
 import { inBatches, type Source } from './batches.js'
 import { type Job, loadsByKey, versionsOfTags } from './job.js'
-import { checkFunction, checkKeys } from './keys.js'
+import { checkKeys } from './keys.js'
 import {
   type BatchLoader,
   checkSignal,

@@ -1,4 +1,5 @@
-import { checkFunction } from './keys.js'
+import { checkFunction } from '../base/check.js'
+
 import {
   type InvalidateOptions,
   type Loader,

@@ -16,10 +16,6 @@ export function checkClient(redis: Client): void {
   }
 }
 
-export function checkFunction(value: unknown, where: string): void {
-  if (typeof value !== 'function') throw new OptionError(where, 'a function', value)
-}
-
 export function checkKey(key: unknown): void {
   if (typeof key !== 'string' && !Buffer.isBuffer(key))
     throw new OptionError('key', 'a string or a Buffer', key)

@@ -1,9 +1,9 @@
-import { checkObject } from '../base/check.js'
+import { checkFunction, checkObject } from '../base/check.js'
 import { type Duration, parseDuration } from '../base/duration.js'
-import { type Client, checkClient, checkFunction, ownKey, perClient } from './arguments.js'
+import { type Client, checkClient, ownKey, perClient } from './arguments.js'
 import { Bell } from './lock-bell.js'
-import type { Lease } from './lock-lease.js'
-import { Line } from './lock-line.js'
+import { LockQueue } from './lock-queue.js'
+import type { Tenure } from './lock-tenure.js'
 
 const DAY_MS = 86_400_000
 
@@ -21,7 +21,7 @@ export interface HeldLock {
   readonly signal: AbortSignal
 }
 
-const locksOf = perClient((redis) => ({ bell: new Bell(redis), lines: new Map<string, Line>() }))
+const locksOf = perClient((redis) => ({ bell: new Bell(redis), queues: new Map<string, LockQueue>() }))
 
 /**
  * Runs `fn` while holding the lock `name`, and gives its result or error. If the lock is known to have been
@@ -41,9 +41,9 @@ export function withLock<Result>(
     const ttlMs = ttl === undefined ? 10_000 : parseDuration(ttl, 'ttl', 100, DAY_MS)
     const waitMs = wait === undefined ? 30_000 : parseDuration(wait, 'wait', 0, DAY_MS)
 
-    async function hold([token, lease]: [number, Lease]): Promise<() => void> {
+    async function hold([token, tenure]: [number, Tenure]): Promise<() => void> {
       const controller = new AbortController()
-      lease.onLost = (error) => controller.abort(error)
+      tenure.onLost = (error) => controller.abort(error)
       try {
         const result = await fn({
           token,
@@ -52,28 +52,28 @@ export function withLock<Result>(
             return controller.signal
           },
         })
-        const loss = lease.loss()
+        const loss = tenure.loss()
         return loss ? () => reject(loss) : () => resolve(result)
       } catch (error) {
         return () => reject(error)
       } finally {
-        lease.onLost = undefined
+        tenure.onLost = undefined
       }
     }
 
-    // Chained here, so that `fn` runs in this caller's async context and not in that of the line's first.
-    let begin: (turn: [number, Lease]) => void
-    const held = new Promise<[number, Lease]>((resolve) => {
+    // Chained here, so that `fn` runs in this caller's async context and not in that of the queue's first.
+    let begin: (turn: [number, Tenure]) => void
+    const held = new Promise<[number, Tenure]>((resolve) => {
       begin = resolve
     }).then(hold)
-    const run = (token: number, lease: Lease) => {
-      begin([token, lease])
+    const run = (token: number, tenure: Tenure) => {
+      begin([token, tenure])
       return held
     }
 
-    const { bell, lines } = locksOf(redis)
-    const line = lines.get(key) ?? new Line(redis, key, bell, () => lines.delete(key))
-    lines.set(key, line)
-    line.join({ ttlMs, waitMs, run, reject })
+    const { bell, queues } = locksOf(redis)
+    const queue = queues.get(key) ?? new LockQueue(redis, key, bell, () => queues.delete(key))
+    queues.set(key, queue)
+    queue.join({ ttlMs, waitMs, run, reject })
   })
 }

@@ -1,8 +1,8 @@
-import { checkObject } from '../base/check.js'
+import { checkFunction, checkObject } from '../base/check.js'
 import { systemClock } from '../base/clock.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
-import { type Client, checkClient, checkFunction, ownKey, parseUser, type UserId } from './arguments.js'
+import { type Client, checkClient, ownKey, parseUser, type UserId } from './arguments.js'
 import { scriptOnce } from './once.js'
 import { type Integer, NOW, script } from './script.js'
 

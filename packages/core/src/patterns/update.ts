@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { checkInteger, checkObject } from '../base/check.js'
+import { checkFunction, checkInteger, checkObject } from '../base/check.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError } from '../base/errors.js'
 import {
   type Client,
   checkClient,
-  checkFunction,
   checkKey,
   checkValue,
   type Key,

@@ -229,3 +229,12 @@ test('a client that is already wrapped is refused', async () => {
   const cache = await instance()
   expect(() => wrap(cache.client)).toThrow(/the plain client/)
 })
+
+test('with a keyPrefix, a command in capitals goes to Redis, as only ioredis knows which key it names', async () => {
+  const { instance } = await setUp()
+  const cache = await instance({}, { keyPrefix: 'shop:' })
+  await readLocally(cache, () => cache.client.call('get', 'k'))
+  const { localHits } = cache.stats()
+  for (let read = 0; read < 20; read++) await cache.client.call('GET', 'k')
+  expect(cache.stats().localHits).toBe(localHits)
+})

@@ -108,6 +108,7 @@ test.each([
     options: { replyMapping: 'resp3', stringNumbers: true },
   },
   { title: 'keyPrefix and db', Client: Redis, options: { keyPrefix: 'shop:', db: 2 } },
+  { ...CLIENTS[2], title: 'ioredis 5, keyPrefix', options: { keyPrefix: 'shop:' } },
   {
     ...CLIENTS[0],
     title: 'ioredis 6, autopipelining',

@@ -8,7 +8,7 @@ async function pair(invalidation) {
   const writer = await world.instance({ invalidation, maxStale: '200ms' })
   const reader = await world.proxied({ invalidation, maxStale: '1500ms' })
   await world.plain.set('k', 'old')
-  // A roster that is younger than the longest bound is not trusted.
+  // A registry that is younger than the longest bound is not trusted.
   await sleep(1500)
   await readLocally(reader.cache, () => reader.redis.get('k'))
   async function change() {
@@ -23,7 +23,7 @@ describe.each(MODES)('with %s, confirm', (invalidation) => {
     const { plain, instance, proxied } = await setUp()
     const writer = await instance({ invalidation, maxStale: '1h' })
     const { cache, redis, link } = await proxied({ invalidation, maxStale: '1h' })
-    // With bounds of an hour, only acknowledgements can end the wait. The roster is made as old as that.
+    // With bounds of an hour, only acknowledgements can end the wait. The registry is made as old as that.
     await plain.zadd('hk:instances.v1{0}', -1, 'since')
     await readLocally(cache, () => redis.get('k'))
     link('receiver').holdReplies()
@@ -45,7 +45,7 @@ describe.each(MODES)('with %s, confirm', (invalidation) => {
   })
 })
 
-test('confirm does not trust a roster that was lost and made anew', async () => {
+test('confirm does not trust a registry that was lost and made anew', async () => {
   const { plain, instance, proxied } = await setUp()
   const writer = await instance({ maxStale: '1500ms' })
   const { cache, redis, link } = await proxied({ maxStale: '1500ms' })
@@ -67,9 +67,9 @@ test('confirm outlasts what an instance loads for itself after its registration 
   await readLocally(cache, () => read('stored'))
   proxy.cut()
   await until(async () => (await plain.pubsub('NUMSUB', 'hk:invalidate:0'))[1] === 1)
-  const roster = 'hk:instances.v1{0}'
-  const member = (await plain.zrange(roster, 0, -1)).find((name) => name.endsWith(' 1500'))
-  await plain.zadd(roster, -1, 'since', Date.now() - 10_000, member)
+  const registry = 'hk:instances.v1{0}'
+  const member = (await plain.zrange(registry, 0, -1)).find((name) => name.endsWith(' 1500'))
+  await plain.zadd(registry, -1, 'since', Date.now() - 10_000, member)
   await until(async () => (await read('old')) === 'old')
   await writer.invalidate('k', { confirm: true })
   expect(await read('new')).toBe('new')

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { HotkeepError } from 'hotkeep/protocol'
-import { parseToken } from '../http/access.js'
+import { parseToken } from '../http/access-options.js'
 import { ApiClient } from '../http/client.js'
 import { DEFAULT_PORT } from './serve.js'
 

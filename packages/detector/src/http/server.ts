@@ -6,7 +6,7 @@ import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import type { Webhook } from '../alerts/webhook.js'
 import type { Detector } from '../detector.js'
 import { Episodes } from '../episodes/episodes.js'
-import type { Access } from './access.js'
+import type { Access } from './access-options.js'
 import { createApp } from './app.js'
 
 const REQUEST_TIMEOUT_MS = 30_000

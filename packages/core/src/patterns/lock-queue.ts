@@ -3,8 +3,8 @@ import { HotkeepError } from '../base/errors.js'
 import { WRAPPED } from '../base/wrapped.js'
 import type { Client } from './arguments.js'
 import type { Bell, HandOver } from './lock-bell.js'
-import { type Grant, Lease } from './lock-lease.js'
 import { exchange, TOKENS_PER_GRANT } from './lock-scripts.js'
+import { type Grant, Tenure } from './lock-tenure.js'
 
 /** A waiting client loses its place after this long, or its TTL if less, unless it asks again. */
 const PATIENCE_MS = 3000
@@ -16,7 +16,7 @@ export interface Request {
   ttlMs: number
   waitMs: number
   /** Runs the caller's function, and resolves to what settles the call. It never rejects. */
-  run(token: number, lease: Lease): Promise<() => void>
+  run(token: number, tenure: Tenure): Promise<() => void>
   reject(error: unknown): void
 }
 
@@ -31,7 +31,7 @@ interface Waiter {
  * One client's callers of one lock, in order. Together they take one place in Redis's queue, so the load
  * on Redis does not grow with their number.
  */
-export class Line {
+export class LockQueue {
   readonly #redis: Client
   readonly #key: string
   readonly #bell: Bell
@@ -48,7 +48,7 @@ export class Line {
   /** The ticket that the next command gives up, and the last token used under it. */
   #spent: [ticket: string, token: number] = ['', 0]
 
-  /** After `onEmpty`, the line must not be joined. */
+  /** After `onEmpty`, the queue must not be joined. */
   constructor(redis: Client, key: string, bell: Bell, onEmpty: () => void) {
     this.#redis = redis
     this.#key = key
@@ -151,20 +151,20 @@ export class Line {
 
   /** Runs callers under one grant. Resolves to what settles the last of them. */
   async #use(grant: Grant): Promise<(() => void) | undefined> {
-    const lease = new Lease(grant)
+    const tenure = new Tenure(grant)
     const holders = this.#needsReply ? 1 : TOKENS_PER_GRANT
     const shareUntil = systemClock.now() + SHARING_MS
     let settle: (() => void) | undefined
     for (let held = 0; held < holders; held++) {
       const waiter = this.#first
-      if (waiter?.request.ttlMs !== grant.ttlMs || lease.loss()) break
+      if (waiter?.request.ttlMs !== grant.ttlMs || tenure.loss()) break
       if (held > 0 && systemClock.now() >= shareUntil) break
       settle?.()
       this.#leave(waiter)
       this.#spent[1] = grant.firstToken + held
-      settle = await waiter.request.run(grant.firstToken + held, lease)
+      settle = await waiter.request.run(grant.firstToken + held, tenure)
     }
-    lease.end()
+    tenure.end()
     return settle
   }
 

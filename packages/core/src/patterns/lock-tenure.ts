@@ -17,9 +17,9 @@ export interface Grant {
 }
 
 /** One grant of a lock, extended until `end()`. It counts as lost before Redis can give it to another. */
-export class Lease {
+export class Tenure {
   readonly grant: Grant
-  /** Called once, when the lease is found to be lost. */
+  /** Called once, when the tenure is found to be lost. */
   onLost: ((error: HotkeepError) => void) | undefined
   #confirmedAt: number
   #timer: NodeJS.Timeout | undefined
@@ -33,7 +33,7 @@ export class Lease {
     this.#schedule()
   }
 
-  /** Why the lease is lost, if it is. It reads the clock, as a blocked event loop runs no timer. */
+  /** Why the tenure is lost, if it is. It reads the clock, as a blocked event loop runs no timer. */
   loss(): HotkeepError | undefined {
     if (this.#remaining() <= 0)
       this.#lose(`Redis confirmed no extension within its ttl of ${this.grant.ttlMs} ms`)
@@ -67,7 +67,7 @@ export class Lease {
       if (Number(await extend(redis, [key], [ticket, ttlMs])) === 1) this.#confirmedAt = askedAt
       else this.#lose('Redis no longer has it for this holder, as after a flush, an eviction or a failover')
     } catch {
-      // The next tick tries again, for as long as the lease lasts.
+      // The next tick tries again, for as long as the tenure lasts.
     }
     this.#extending = false
   }

@@ -17,7 +17,7 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local key = KEYS[1]
 `
 
-// The score of 'since' is the roster's time of creation, negated to keep it apart from the expiries.
+// The score of 'since' is the registry's time of creation, negated to keep it apart from the expiries.
 const REGISTER = `${NOW}local before = redis.call('ZSCORE', key, ARGV[1])
 if before and tonumber(before) > now + ARGV[2] then return {before, before} end
 redis.call('ZADD', key, 'NX', -now, 'since', now, ARGV[1])
@@ -34,8 +34,8 @@ return {now + redis.call('ZSCORE', key, 'since'), redis.call('ZRANGEBYSCORE', ke
 const LEAVE = `redis.call('ZREM', KEYS[1], ARGV[1])
 if redis.call('ZCARD', KEYS[1]) == 1 then redis.call('DEL', KEYS[1]) end`
 
-export interface Roll {
-  /** How long the roster has existed. An instance that registered before a flush is missing from a young one. */
+export interface Registrations {
+  /** How long the registry has existed. An instance that registered before a flush is missing from a young one. */
   ageMs: number
   members: { instance: string; maxStaleMs: number }[]
 }
@@ -45,7 +45,7 @@ export interface Roll {
  * expiry, on Redis's clock. PUBLISH's own count of receivers would miss an instance that the server
  * has disconnected and that does not know it yet.
  */
-export class Roster {
+export class Registry {
   readonly #connection: Redis
   readonly #key: Buffer
   readonly #member: string
@@ -75,7 +75,7 @@ export class Roster {
     this.#expiry = undefined
   }
 
-  async list(): Promise<Roll> {
+  async list(): Promise<Registrations> {
     const [age, members] = (await this.#run(LIST)) as [number | string, string[]]
     return {
       ageMs: Number(age),
@@ -86,7 +86,7 @@ export class Roster {
     }
   }
 
-  /** Rejects with a redirect if the node no longer owns the roster's slot. */
+  /** Rejects with a redirect if the node no longer owns the registry's slot. */
   probe(): Promise<unknown> {
     return unlessRefused(this.#connection.exists(this.#key))
   }
@@ -101,7 +101,7 @@ export class Roster {
 }
 
 /** The first name in a fixed series that the node owns. There is none if `keyPrefix` ties all keys to another. */
-export function rosterKey(topology: Topology, node: RedisNode): Buffer | undefined {
+export function registryKey(topology: Topology, node: RedisNode): Buffer | undefined {
   const name = (index: number) => `${OWN_PREFIX}instances.v1{${index}}`
   const oneSlot = topology.slotOf(name(0)) === topology.slotOf(name(1))
   // The tags below 110,000 reach every one of the 16,384 slots.

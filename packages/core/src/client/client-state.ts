@@ -15,7 +15,7 @@ const BYPASSES = {
 type Bypass = keyof typeof BYPASSES
 
 /** The state of the caller's connection, as far as it makes a copy the wrong answer to a read. */
-export class Session {
+export class ClientState {
   readonly #topology: Topology
   readonly #connection: Redis
   readonly #isCluster: boolean
@@ -48,7 +48,7 @@ export class Session {
     return (this.#bypasses & BYPASSES.multi) !== 0
   }
 
-  /** Why the session is not open. */
+  /** Why copies are bypassed. */
   explain(): string {
     const [bypass] = Object.entries(BYPASSES).find(([, bit]) => this.#bypasses & bit) ?? []
     if (bypass === 'watch' || bypass === 'multi') return `a ${bypass.toUpperCase()} is open on the client`
