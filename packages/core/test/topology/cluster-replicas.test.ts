@@ -12,9 +12,10 @@ const joinAll = (options = {}) =>
   Promise.all(VARIANTS.map((variant) => join(group, { ...variant, ...options })))
 
 async function setOnBoth(key, value) {
-  const admin = group.nodeOf(key).client()
-  await admin.set(key, value)
-  expect(await admin.wait(1, 30_000)).toBe(1)
+  const master = group.nodeOf(key)
+  const replica = group.replicaOf(master).client({ readOnly: true })
+  await master.command('set', key, value)
+  await until(async () => (await replica.get(key)) === value, { timeout: 45_000 })
 }
 
 /** Keeps every replica of `master` from syncing again, until the test ends. They go on answering. */
