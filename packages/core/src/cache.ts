@@ -72,7 +72,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
 
   /** Counts one access to any string, such as a user or an address. Returns whether it is hot. */
   record(key: string | Buffer): boolean {
-    return this.#hotness.read(idOf(key))?.hot ?? false
+    return this.#hotness.read(idOf(key), 'record')?.hot ?? false
   }
 
   /** Counts nothing. */

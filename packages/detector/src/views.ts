@@ -1,5 +1,6 @@
 import type { Mode, Rule, RuleCounts } from 'hotkeep/protocol'
 import type { Rates, Reader } from './counting/hot-key.js'
+import type { ReadAs } from './counting/read-mix.js'
 
 // What a detector tells about the fleet. All of it is plain JSON; times are milliseconds since 1970.
 
@@ -37,11 +38,22 @@ export interface HotKeyView extends KeyName, Rates {
   /** The rule that applies, and whose it is. Null where none matches. */
   rule: (Rule & { origin: 'instance' | 'detector' }) | null
   pinned: boolean
+  /** How it has been read in the last few seconds. Null until an instance has told, just after it becomes hot. */
+  readAs: ReadAs | null
   /**
-   * What keeps instances from holding it, or null. `'no rule'` binds only `cache.client`: a `getOrLoad`
-   * entry needs none. `'write-hot'` is judged from the writes that instances report.
+   * What keeps instances from holding it, or null. `'no rule'` is for keys that `cache.client` reads: a
+   * `getOrLoad` entry needs none. `'write-hot'` is judged from the writes that instances report.
+   * `'unknown'` stands in for null while `readAs` is null.
    */
-  obstacle: 'local: false' | 'banned' | 'no rule' | 'write-hot' | 'observing' | null
+  obstacle:
+    | 'local: false'
+    | 'banned'
+    | 'record only'
+    | 'no rule'
+    | 'write-hot'
+    | 'observing'
+    | 'unknown'
+    | null
   /** Where the plain key lives, if the detector's Redis is a Cluster. */
   cluster: { slot: number; node: string | undefined } | null
 }

@@ -21,11 +21,12 @@ test('12 instances that each stay under the threshold make a key hot together, a
   await until(() => [bystander, ...readers].every((cache) => cache.isHot('product:1')))
   expect(bystander.hotKeys()).toMatchObject([{ key: 'product:1', source: 'fleet', rate: 0 }])
   expect(detector.hotKeys('shop').keys).toMatchObject([
-    { key: 'product:1', cause: 'reads', obstacle: null, rule: { match: 'product:*', origin: 'instance' } },
+    { key: 'product:1', cause: 'reads', rule: { match: 'product:*', origin: 'instance' } },
   ])
   await until(
     async () => (await bystander.client.get('product:1')) === 'shoes' && bystander.stats().localHits > 0,
   )
+  await until(() => detector.hotKeys('shop').keys[0].obstacle === null)
 })
 
 test('a key of any bytes reaches every instance, through ioredis 5 too', async () => {
@@ -99,7 +100,7 @@ test('record() gives hot and cooled events on every instance and on the detector
 
   await until(() => seen.length > 1 && episodes.length > 0)
   expect(seen).toEqual(['hot ip:203.0.113.9 fleet', 'cooled ip:203.0.113.9'])
-  expect(episodes).toMatchObject([{ app: 'shop', key: 'ip:203.0.113.9', obstacle: 'no rule' }])
+  expect(episodes).toMatchObject([{ app: 'shop', key: 'ip:203.0.113.9', obstacle: 'record only' }])
   expect(episodes[0].peakReads).toBeGreaterThanOrEqual(20)
   expect(detector.hotKeys('shop').total).toBe(0)
 })

@@ -57,6 +57,12 @@ export function record(cache, key, times) {
   for (let done = 0; done < times; done++) cache.record(key)
 }
 
+/** Counts `times` reads, of which one goes through `cache.client`: that spares Redis the rest. */
+export function readOften(cache, key, times) {
+  cache.client.get(key).catch(() => {})
+  record(cache, key, times - 1)
+}
+
 /** Runs the command line with a home directory of its own. */
 export function runCli(args, home = tempDir(), variables = {}) {
   const env = { PATH: process.env.PATH, HOME: home, ...variables }

@@ -53,7 +53,7 @@ export interface FleetHost {
   /** False keeps out of the fleet; a client is a second Redis to carry its messages. */
   fleet: boolean | Client
   clock: Clock
-  hotness: Pick<Hotness, 'sink' | 'flush' | 'keepHot'>
+  hotness: Pick<Hotness, 'sink' | 'flush' | 'ways' | 'keepHot'>
   policy: Pick<Policy, 'own' | 'mode' | 'steer'>
   stats(): { byRule: RuleCounts[] }
   invalidate(ids: string[]): Promise<unknown>

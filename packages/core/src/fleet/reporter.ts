@@ -1,10 +1,15 @@
 import type { Clock } from '../base/clock.js'
 import type { Hotness } from '../hotness/hotness.js'
+import type { Way } from '../hotness/ways.js'
 import { detectorChannel } from '../protocol/channels.js'
-import { type DetectorMessage, type InstanceMessage, toDetector } from '../protocol/messages.js'
-import { Routing } from '../protocol/routing.js'
+import { keyBytes } from '../protocol/keys.js'
+import { type DetectorMessage, type InstanceMessage, joinKeys, toDetector } from '../protocol/messages.js'
+import { hashBytes, Routing } from '../protocol/routing.js'
 import type { Bus } from './bus.js'
 import { Tally } from './tally.js'
+
+/** In one round. Even the longest keys then fit a message. */
+const MAX_TOLD_KEYS = 1000
 
 type Roster = InstanceMessage<'roster'>
 
@@ -12,7 +17,7 @@ type Roster = InstanceMessage<'roster'>
 export class Reporter {
   readonly #instance: string
   readonly #bus: Bus
-  readonly #hotness: Pick<Hotness, 'sink' | 'flush'>
+  readonly #hotness: Pick<Hotness, 'sink' | 'flush' | 'ways'>
   readonly #clock: Clock
   readonly #totals: { reports: number; sampledReports: number }
   readonly #tally = new Tally()
@@ -23,7 +28,7 @@ export class Reporter {
   constructor(
     instance: string,
     bus: Bus,
-    hotness: Pick<Hotness, 'sink' | 'flush'>,
+    hotness: Pick<Hotness, 'sink' | 'flush' | 'ways'>,
     clock: Clock,
     totals: { reports: number; sampledReports: number },
   ) {
@@ -78,6 +83,26 @@ export class Reporter {
       if (detector) this.sendTo(detector.id, { type: 'report', from: this.#instance, at, ...counts })
       this.#totals.reports++
       if (counts.step > 1) this.#totals.sampledReports++
+    }
+    this.#tellWays(this.#roster)
+  }
+
+  #tellWays({ detectors }: Roster): void {
+    const due = this.#hotness.ways.take(MAX_TOLD_KEYS)
+    if (due.length === 0) return
+    const owners = due.map(([id]) => this.#routing.ownerOf(hashBytes(keyBytes(id))))
+    for (const [owner, detector] of detectors.entries()) {
+      const share = due.filter((_, row) => owners[row] === owner)
+      if (share.length === 0) continue
+      const column = (way: Way) => Uint32Array.from(share, ([, ways]) => Math.min(ways[way], 2 ** 32 - 1))
+      this.sendTo(detector.id, {
+        type: 'ways',
+        from: this.#instance,
+        ...joinKeys(share.map(([id]) => id)),
+        client: column('client'),
+        entry: column('entry'),
+        record: column('record'),
+      })
     }
   }
 }

@@ -2,6 +2,7 @@ import type { HotSource } from '../base/events.js'
 import type { ParsedRule } from '../protocol/rules.js'
 import { RateWindow } from '../protocol/window.js'
 import { thresholdOf } from './policy.js'
+import type { Way } from './ways.js'
 
 /** Hysteresis: a hot key cools only after this many windows below half its threshold. */
 const COOLING_WINDOWS = 2
@@ -27,6 +28,11 @@ export class Counter {
   writeHotUntil = 0
   /** When a copy of it was last made or read. */
   usedAt = Number.NEGATIVE_INFINITY
+  /** Reads by each way since a detector was last told of them, and when one may be told again. */
+  ways: Record<Way, number> = { client: 0, entry: 0, record: 0 }
+  tellAt = Number.NEGATIVE_INFINITY
+  /** The kind of its last miss. Only an entry can have a copy without one. */
+  lastKind: Exclude<Way, 'record'> = 'entry'
   #reads: RateWindow
   #readsSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE

@@ -14,6 +14,7 @@ import type { Counter } from './counter.js'
 import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy, thresholdOf } from './policy.js'
 import { SKETCH_DEPTH, Sketch } from './sketch.js'
+import { type Way, Ways } from './ways.js'
 
 /** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
 export const SPARE_COUNTERS = 10_000
@@ -50,6 +51,7 @@ export class Hotness {
   /** Local hits are added at `flush`. */
   readonly totals = { localHits: 0, reads: 0, writes: 0, hotKeys: 0 }
   readonly byRule = new RuleTotals(MAX_COUNTED_RULES)
+  readonly ways = new Ways()
   readonly #clock: Clock
   readonly #events: Events
   readonly #policy: Policy
@@ -69,6 +71,7 @@ export class Hotness {
     this.#policy = policy
     this.#sketch = new Sketch(seed)
     this.#table = new CounterTable(capacity, (counter) => {
+      this.ways.forget(counter)
       this.#announce(counter, undefined, 0)
       this.#release(counter)
     })
@@ -85,7 +88,7 @@ export class Hotness {
   }
 
   /** Counts one read that was not a local hit. Returns the key's exact counter, if it has one. */
-  read(id: string): Counter | undefined {
+  read(id: string, way: Way = 'client'): Counter | undefined {
     this.totals.reads++
     if (isTooLong(id)) return void this.byRule.of(UNLISTED).misses++
     const now = this.#clock.now()
@@ -96,6 +99,7 @@ export class Hotness {
     counter ??= this.#sift(id, rule, now)
     if (counter === undefined) return undefined
     counter.addReads(now, 1)
+    this.ways.count(counter, way, 1, now)
     this.#announce(counter, counter.source(now), now)
     return counter
   }
@@ -145,6 +149,7 @@ export class Hotness {
     if (counter === undefined) return
     counter.hotUntil[source] = forMs > 0 ? now + forMs : 0
     counter.fleetRate = fleetRate ?? counter.fleetRate
+    this.ways.offer(counter, now)
     this.#announce(counter, counter.source(now), now)
   }
 
@@ -184,6 +189,7 @@ export class Hotness {
       const { hits, hitBytes } = counter
       counter.hits = counter.hitBytes = 0
       counter.addReads(now, hits)
+      this.ways.countHits(counter, hits, now)
       this.totals.localHits += hits
       this.#countsOf(counter.rule).localHits += hits
       if (!counter.hot) this.#admission.hits += hits

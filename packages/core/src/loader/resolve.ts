@@ -34,7 +34,7 @@ export class Resolution {
   }
 
   ask(key: string, place: number): void {
-    if (!this.#job.preloads) this.#parts.hotness.read(key)
+    if (!this.#job.preloads) this.#parts.hotness.read(key, 'entry')
     this.#asks.push(this.#newAsk(key, place, this.#job.versionsOf(key)))
   }
 

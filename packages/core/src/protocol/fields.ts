@@ -33,6 +33,10 @@ export function choice<const Choice>(...choices: Choice[]): Field<Choice> {
   return where((value) => choices.includes(value as Choice))
 }
 
+export function orNull<T>(field: Field<T>): Field<T | null> {
+  return { read: (value, earlier) => (value === null ? null : field.read(value, earlier)) }
+}
+
 /** Carries a list or an object as JSON text, which keeps the message itself flat. */
 export function json<T>(field: Field<T>): Field<T> {
   const source = text(Number.POSITIVE_INFINITY)

@@ -11,6 +11,7 @@ import {
   json,
   list,
   object,
+  orNull,
   text,
   where,
 } from './fields.js'
@@ -118,6 +119,16 @@ const TO_DETECTOR = {
     writes: column,
     bytes: column,
   },
+  /** How keys that are hot in the fleet, or pinned, were read since they were last mentioned. */
+  ways: {
+    from: member,
+    count,
+    lengths: column,
+    keys: joinedKeys,
+    client: column,
+    entry: column,
+    record: column,
+  },
   done: { request: amount, error: text(1024) },
   /** From a detector to its peers, as are the rest. */
   beacon: {
@@ -144,6 +155,7 @@ const TO_DETECTOR = {
           reads: amount,
           writes: amount,
           bytes: amount,
+          readAs: orNull(object({ client: amount, entry: amount, record: amount })),
           readers: list(MAX_READERS, object({ instance: member, reads: amount })),
         }),
       ),

@@ -24,6 +24,7 @@ const row = {
   reads: 1.5,
   writes: 0,
   bytes: 9,
+  readAs: { client: 0.25, entry: 0.75, record: 0 },
   readers: [{ instance: from, reads: 1 }],
 }
 
@@ -62,9 +63,13 @@ const SAMPLES = [
     },
   ],
   [toDetector, { type: 'report', from, at: 12, step: 1, ...keys, ...columns }],
+  [
+    toDetector,
+    { type: 'ways', from, ...keys, client: columns.reads, entry: columns.writes, record: columns.bytes },
+  ],
   [toDetector, { type: 'done', request: 1, error: '' }],
   [toDetector, { type: 'beacon', from, ...about, sharded: false, pressure: 0, counters: {}, leaving: true }],
-  [toDetector, { type: 'digest', from, ...scope, rows: [row] }],
+  [toDetector, { type: 'digest', from, ...scope, rows: [row, { ...row, readAs: null }] }],
   [toDetector, { type: 'changed', from }],
 ]
 

@@ -81,7 +81,7 @@ function render(summary: Answers['summary'], { total, keys }: Answers['hotKeys']
   const { local, redis } = recentReads(summary.history)
   const stale = counted(summary.counters.staleCopies ?? 0, 'stale copy', 'stale copies')
   const row = (rates: string[], trend: string, state: string, key: string) =>
-    `${rates.map((rate) => rate.padStart(9)).join('')}  ${trend.padEnd(SPARK_SAMPLES)}  ${state.padEnd(10)}  ${key}`
+    `${rates.map((rate) => rate.padStart(9)).join('')}  ${trend.padEnd(SPARK_SAMPLES)}  ${state.padEnd(11)}  ${key}`
   const rows = keys.map(({ key, reads, writes, bytes, history, obstacle }) =>
     row(
       [compact(reads), compact(writes), size(bytes)],

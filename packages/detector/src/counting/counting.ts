@@ -132,6 +132,20 @@ export class Counting<Scope extends CountScope> {
     return slot < 0 || this.#windows.isKept(slot) ? undefined : this.#keep(scope, key, slot, now)
   }
 
+  /** The hot key, if any, for each key of a message. */
+  find(
+    scope: Scope,
+    { keys, lengths }: Pick<Report, 'keys' | 'lengths'>,
+    now: number,
+  ): (HotKey<Scope> | undefined)[] {
+    this.#table.prepare(keys, lengths, scope.salt)
+    return Array.from(lengths, (_, row) => {
+      const cell = this.#table.cellOf(row, KeyTable.tickOf(now))
+      const state = cell < 0 ? 0 : this.#table.stateOf(cell)
+      return state < 0 ? this.#hotBySlot[~state] : undefined
+    })
+  }
+
   /** Lets go of a key without a word. */
   release(hot: HotKey<Scope>): void {
     this.hot.delete(hot)

@@ -1,4 +1,5 @@
 import { hashBytes, MAX_READERS } from 'hotkeep/protocol'
+import { ReadMix } from './read-mix.js'
 
 /** Per second. */
 export interface Rates {
@@ -35,6 +36,7 @@ export class HotKey<Scope> {
   /** As of the last sample. */
   rates: Rates = { reads: 0, writes: 0, bytes: 0 }
   readers: Reader[] = []
+  readonly mix = new ReadMix()
   /** What instances were last told, and when. */
   noticedRate = 0
   noticedAt = Number.NEGATIVE_INFINITY
@@ -86,6 +88,7 @@ export class HotKey<Scope> {
   sample(now: number): void {
     const seconds = (now - this.#sampledAt) / 1000
     if (seconds < 0.5) return
+    this.mix.sample()
     const perSecond = (count: number) => Math.round((count / seconds) * 100) / 100
     this.rates = {
       reads: perSecond(this.#reads),

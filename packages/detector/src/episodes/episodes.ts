@@ -30,7 +30,10 @@ export class Episodes {
   add(view: HotKeyView, until: number): void {
     const { app, db, keyPrefix, key, since, peakReads, history } = view
     const treated = view.rule ? view : (this.#beginnings.get(idOf(view)) ?? view)
-    const [rule, obstacle] = [treated.rule?.match ?? null, treated.obstacle]
+    const rule = treated.rule?.match ?? null
+    // How a key is read is learnt only after it has begun.
+    const learnt = view.obstacle === 'no rule' ? null : view.obstacle
+    const obstacle = treated.obstacle === 'unknown' ? learnt : treated.obstacle
     this.#beginnings.delete(idOf(view))
     if (this.#episodes.length >= MAX_EPISODES) this.#makeRoom()
     this.#episodes.push({ app, db, keyPrefix, key, since, until, peakReads, history, obstacle, rule })

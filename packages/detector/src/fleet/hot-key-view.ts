@@ -5,13 +5,22 @@ import type { Replica } from '../replica.js'
 import type { HotKeyView } from '../views.js'
 import { type Listing, trendOf } from './board.js'
 
+/** The reads per second that a rule would let copies answer. */
+export function unruledReads({
+  obstacle,
+  reads,
+  readAs,
+}: Pick<HotKeyView, 'obstacle' | 'reads' | 'readAs'>): number {
+  return obstacle === 'no rule' ? reads * (readAs?.client ?? 0) : 0
+}
+
 /** Describes listings of one app. */
 export function hotKeyViewer(replica: Replica, app: string): (listing: Listing) => HotKeyView {
   const { control, instances, topology } = replica
   const steering = control.of(app)
 
   return ({ scope, row, history, since, peakReads }) => {
-    const { key, reads, writes, bytes } = row
+    const { key, reads, writes, bytes, readAs } = row
     const { rule, origin } = scope.thresholds.of(key)
     const pinned = steering.isPinned(key)
     const readers = row.readers.map((reader) => ({
@@ -25,9 +34,11 @@ export function hotKeyViewer(replica: Replica, app: string): (listing: Listing) 
     const obstacles = [
       ['local: false', rule?.local === false],
       ['banned', steering.bans.has(key)],
-      ['no rule', rule === undefined],
+      ['record only', readAs?.client === 0 && readAs.entry === 0],
+      ['no rule', rule === undefined && readAs !== null && readAs.client > 0],
       ['write-hot', reads < writes * MIN_READS_PER_WRITE],
       ['observing', observing],
+      ['unknown', readAs === null],
     ] as const
     const slot = topology.isCluster
       ? slotOfKey(Buffer.concat([Buffer.from(scope.prefix, 'hex'), keyBytes(key)]))
@@ -52,6 +63,7 @@ export function hotKeyViewer(replica: Replica, app: string): (listing: Listing) 
       })),
       rule: rule && origin ? { ...plainRule(rule), origin } : null,
       pinned,
+      readAs,
       obstacle: obstacles.find(([, applies]) => applies)?.[0] ?? null,
       cluster: slot === undefined ? null : { slot, node: (topology.caller as Cluster).slots[slot]?.[0] },
     }

@@ -2,6 +2,7 @@ import {
   type Bus,
   type Clock,
   DETECTORS_CHANNEL,
+  type DetectorMessage,
   instanceChannel,
   joinKeys,
   MAX_LISTED_KEYS,
@@ -74,6 +75,20 @@ export class HotSet {
     this.#counting.ingest(scope, report, at)
   }
 
+  /** Notes how an instance reads hot keys. The first word of a key is passed on at once. */
+  hearWays(scope: AppScope, ways: DetectorMessage<'ways'>, now: number): void {
+    for (const [row, hot] of this.#counting.find(scope, ways, now).entries()) {
+      if (!hot) continue
+      const first = !hot.mix.shares
+      hot.mix.add({
+        client: ways.client[row] ?? 0,
+        entry: ways.entry[row] ?? 0,
+        record: ways.record[row] ?? 0,
+      })
+      if (first) this.#list(hot)
+    }
+  }
+
   /** Sends an instance every key that is hot now. */
   welcome(scope: AppScope, instance: string): void {
     this.#outbox(scope).newcomers.add(instance)
@@ -103,6 +118,7 @@ export class HotSet {
       // Its counts stayed behind, so it cannot be judged until a whole window has been seen here.
       hot.readWarmAt = now + scope.thresholds.of(row.key).windowMs
       hot.listedAt = now
+      hot.mix.shares = row.readAs
       hot.rates = { reads: row.reads, writes: row.writes, bytes: row.bytes }
     }
   }
@@ -130,10 +146,10 @@ export class HotSet {
   }
 
   #list(
-    { scope, key, readHot, rates, readers }: Hot,
+    { scope, key, readHot, rates, readers, mix }: Hot,
     state: Row['state'] = readHot ? 'hot' : 'listed',
   ): void {
-    this.#outbox(scope).rows.push({ key, state, ...rates, readers })
+    this.#outbox(scope).rows.push({ key, state, ...rates, readAs: mix.shares, readers })
   }
 
   #outbox(scope: AppScope): Outbox {

@@ -73,6 +73,7 @@ export class Intake {
   #handle(message: DetectorMessage, now: number): void {
     const { id, membership, control, orders } = this.#parts
     if (message.type === 'report') this.#report(message, now)
+    else if (message.type === 'ways') this.#ways(message, now)
     else if (message.type === 'status') this.#status(message, now)
     else if (message.type === 'hello') this.#hello(message, now)
     else if (message.type === 'knock') membership.answerKnock(message.from)
@@ -97,6 +98,11 @@ export class Intake {
     this.totals.records += report.count
     // Counted as of when it was sent, a backlog does not look like a burst.
     this.#parts.hotSet.ingest(instance.scope, report, now - lag)
+  }
+
+  #ways(ways: DetectorMessage<'ways'>, now: number): void {
+    const instance = this.#instance(ways.from)
+    if (instance) this.#parts.hotSet.hearWays(instance.scope, ways, now)
   }
 
   #status(status: DetectorMessage<'status'>, now: number): void {

@@ -14,7 +14,15 @@ const total = z.int().describe('How many there are before offset and limit.')
 const amounts = z.record(z.string(), z.number())
 const mode = z.enum(['serve', 'observe'])
 const history = z.array(z.number()).describe('Reads per second, oldest first, for up to a minute.')
-export const obstacle = z.enum(['local: false', 'banned', 'no rule', 'write-hot', 'observing'])
+export const obstacle = z.enum([
+  'local: false',
+  'banned',
+  'record only',
+  'no rule',
+  'write-hot',
+  'observing',
+  'unknown',
+])
 
 const scope = { app: z.string(), db: z.int(), keyPrefix: z.string() }
 const member = { id: z.string(), host: z.string(), pid: z.int(), version: z.string(), startedAt: time }
@@ -42,6 +50,12 @@ const hotKey = z.object({
   readers: z.array(z.object({ instance: z.string(), host: z.string().optional(), reads: z.number() })),
   rule: rule.extend({ origin: z.enum(['instance', 'detector']) }).nullable(),
   pinned: z.boolean(),
+  readAs: z
+    .object({ client: z.number(), entry: z.number(), record: z.number() })
+    .nullable()
+    .describe(
+      'The shares of its reads by cache.client, getOrLoad and record(). Null until an instance has told.',
+    ),
   obstacle: obstacle.nullable().describe('What keeps instances from holding it.'),
   cluster: z.object({ slot: z.int(), node: z.string().optional() }).nullable(),
 })

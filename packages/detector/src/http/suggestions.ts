@@ -1,4 +1,5 @@
 import { isBinaryId, keyText } from 'hotkeep/protocol'
+import { unruledReads } from '../fleet/hot-key-view.js'
 import { patternOf } from '../replay/patterns.js'
 import { toApiKey } from '../text/api-key.js'
 import type { HotKeyView } from '../views.js'
@@ -13,15 +14,16 @@ export function suggestionFor(id: string): string {
   return /^[^*]*\p{L}/u.test(pattern) && !isBinaryId(id) ? pattern : keyText(id)
 }
 
-/** Groups the keys that no rule matches. `keys` come hottest first, and so do the groups. */
+/** Groups the keys that lack a rule. `keys` come hottest first, and so do the groups. */
 export function suggest(keys: HotKeyView[]): Answers['suggestions']['suggestions'] {
   const groups = new Map<string, Answers['suggestions']['suggestions'][number]>()
-  for (const { key, reads, obstacle } of keys) {
+  for (const view of keys) {
+    const { key, obstacle } = view
     if (obstacle !== 'no rule') continue
     const match = suggestionFor(key)
     const group = groups.get(match) ?? { match, keys: 0, reads: 0, hottest: toApiKey(key) }
     group.keys++
-    group.reads += reads
+    group.reads += unruledReads(view)
     groups.set(match, group)
   }
   return [...groups.values()].filter(({ match }) => /^[^*]/.test(match)).sort((a, b) => b.reads - a.reads)

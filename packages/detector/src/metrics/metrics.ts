@@ -2,6 +2,7 @@ import { RULE_COUNT_NAMES, UNLISTED, UNMATCHED } from 'hotkeep/protocol'
 import { Counter, Gauge, Registry } from 'prom-client'
 import type { Webhook } from '../alerts/webhook.js'
 import type { Detector } from '../detector.js'
+import { unruledReads } from '../fleet/hot-key-view.js'
 import { VERSION } from '../version.js'
 import type { DetectorCounters } from '../views.js'
 
@@ -87,7 +88,6 @@ function addState(detector: Detector, app: string, gauge: Add): void {
   const observing = live.filter(({ mode }) => mode === 'observe').length
   const { rules, pins, bans } = detector.control(app)
   const { keys } = detector.hotKeys(app, { limit: Number.POSITIVE_INFINITY })
-  const unruled = keys.filter(({ obstacle }) => obstacle === 'no rule')
   const figures: [name: string, help: string, value: number][] = [
     ['instances', 'Instances that are reporting.', live.length],
     ['silent_instances', 'Instances that stopped reporting without closing.', instances.length - live.length],
@@ -101,8 +101,8 @@ function addState(detector: Detector, app: string, gauge: Add): void {
     ['hottest_key_reads_per_second', 'The rate of the key that is read most.', keys[0]?.reads ?? 0],
     [
       'unruled_reads_per_second',
-      'Reads of hot keys that no rule matches.',
-      unruled.reduce((total, { reads }) => total + reads, 0),
+      'Reads through cache.client of hot keys that no rule matches.',
+      keys.reduce((total, view) => total + unruledReads(view), 0),
     ],
   ]
   for (const [name, help, value] of figures) gauge(name, help, { app }, value)

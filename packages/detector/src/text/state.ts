@@ -6,8 +6,10 @@ export const STATES: Record<NonNullable<HotKey['obstacle']> | 'held', [label: st
   held: ['held', 'Nothing keeps instances from holding it.'],
   'no rule': [
     'no rule',
-    'No rule matches it, so cache.client reads it from Redis. A getOrLoad entry needs none.',
+    'It is read through cache.client and no rule matches it, so those reads go to Redis.',
   ],
+  'record only': ['record only', 'Only cache.record counts it, so there is nothing to hold.'],
+  unknown: ['unknown', 'No instance has yet told how it is read.'],
   'local: false': ['never held', 'Its rule says local: false.'],
   banned: ['banned', 'An operator has banned it.'],
   'write-hot': ['write-hot', 'It changes too often for a copy to pay.'],

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { startCluster, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { cacheOn, detectorOn, every, record, redisServer } from '../harness.js'
+import { cacheOn, detectorOn, every, readOften, record, redisServer } from '../harness.js'
 import { HOSTILE, held, listen, READ_TOKEN, shop, TOKEN } from '../http/fixture.js'
 import { barriersIn, newPage, open } from './browser.js'
 
@@ -22,7 +22,7 @@ describe('in a browser', { timeout: 120_000 }, () => {
     await see('Waiting for the first instance')
 
     const cache = cacheOn(server.client())
-    every(50, () => record(cache, 'menu:en', 30))
+    every(50, () => readOften(cache, 'menu:en', 30))
     expect(await page.getByRole('button', { name: 'Add rule menu:*' }).isDisabled()).toBe(true)
     await press('Sign out')
     await signIn(TOKEN)
@@ -143,7 +143,7 @@ describe('in a browser', { timeout: 120_000 }, () => {
     onTestFinished(() => cluster.stop())
     const detector = await detectorOn(cluster.client(), { port: 0 })
     const cache = cacheOn(cluster.client(), { rules: [{ match: 'foo' }] })
-    every(50, () => record(cache, 'foo', 30) ?? record(cache, 'menu:en', 30))
+    every(50, () => readOften(cache, 'foo', 30) ?? readOften(cache, 'menu:en', 30))
     const { page, press, see } = await open(detector, '', {
       colorScheme: 'dark',
       viewport: { width: 390, height: 800 },

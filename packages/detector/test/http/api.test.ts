@@ -42,7 +42,7 @@ test('hot keys are sorted, searched, filtered and paged, and any replica lists t
   await until(async () => (await names('')) === 'product:1,menu:en,menu:de,stock:1')
   await until(async () => (await names('?sort=writes&limit=1')) === 'stock:1')
   await until(async () => (await names('?search=menu&offset=1')) === 'menu:de')
-  expect((await api('/hot-keys?obstacle=no+rule&limit=1')).body.total).toBe(3)
+  expect((await api('/hot-keys?obstacle=no+rule&limit=1')).body.total).toBe(2)
   expect((await api('/suggestions')).body.suggestions[0]).toMatchObject({ match: 'menu:*', keys: 2 })
 
   const peer = await detectorOn(server.url, { port: 0 })

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers'
 import { until } from '@hotkeep/testkit'
 import { pino } from 'pino'
 import { onTestFinished } from 'vitest'
-import { detectorOn, every, fleetOf, record, redisServer } from '../harness.js'
+import { detectorOn, every, fleetOf, readOften, redisServer } from '../harness.js'
 
 export const TOKEN = 'write-0123456789abcdef'
 export const READ_TOKEN = 'read-0123456789abcdef'
@@ -52,9 +52,13 @@ export async function shop(options = {}, cacheOptions = {}) {
   async function heat(keys, falling = false) {
     const before = detector.hotKeys('shop').total
     const stop = every(50, () => {
-      for (const [at, key] of keys.entries()) record(cache, key, falling ? 400 >> at : 30)
+      for (const [at, key] of keys.entries()) readOften(cache, key, falling ? 400 >> at : 30)
     })
-    await until(() => detector.hotKeys('shop').total >= before + keys.length)
+    await until(
+      () =>
+        detector.hotKeys('shop', { limit: 1000 }).keys.filter(({ readAs }) => readAs).length >=
+        before + keys.length,
+    )
     return stop
   }
   return { server, detector, cache, api, heat, logs }

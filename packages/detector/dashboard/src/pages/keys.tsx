@@ -91,7 +91,7 @@ function Suggestions({ place }: { place: Place }) {
   return (
     <Card
       title="Hot, but no rule"
-      note={total > 0 && 'cache.client needs one; getOrLoad does not. Add none for locks or flags.'}
+      note={total > 0 && 'cache.client reads these from Redis. Add none for locks or flags.'}
       tools={
         total > 0 && (
           <button type="button" onClick={showAll}>

@@ -10,6 +10,8 @@ const TONES = {
   banned: 'bad',
   'local: false': '',
   observing: '',
+  'record only': '',
+  unknown: '',
 }
 const SPARK = { width: 120, height: 24 }
 const MOMENT = new Intl.DateTimeFormat(undefined, {

@@ -1,0 +1,48 @@
+import type { Counter } from './counter.js'
+import { NO_RULE } from './policy.js'
+
+/** How a key is read: through `cache.client`, as a `getOrLoad` entry, or by `record`, which reads nothing. */
+export type Way = 'client' | 'entry' | 'record'
+
+/** The least time between two mentions of one key. */
+const TELL_MS = 1000
+
+/** The keys whose ways of being read are due to be told. Only keys that a detector lists ever are. */
+export class Ways {
+  readonly #due = new Set<Counter>()
+
+  count(counter: Counter, way: Way, reads: number, now: number): void {
+    counter.ways[way] += reads
+    if (way !== 'record') counter.lastKind = way
+    this.offer(counter, now)
+  }
+
+  /** A hit does not note its kind, to stay short. It is of the kind that last missed, if that can be held. */
+  countHits(counter: Counter, hits: number, now: number): void {
+    this.count(counter, counter.rule === NO_RULE ? 'entry' : counter.lastKind, hits, now)
+  }
+
+  offer(counter: Counter, now: number): void {
+    const { hotUntil, ways } = counter
+    if ((now >= hotUntil.fleet && now >= hotUntil.pin) || now < counter.tellAt || counter.retired) return
+    if (ways.client + ways.entry + ways.record === 0) return
+    counter.tellAt = now + TELL_MS
+    this.#due.add(counter)
+  }
+
+  forget(counter: Counter): void {
+    this.#due.delete(counter)
+  }
+
+  /** Takes the counts of up to `most` keys; the rest stay due. */
+  take(most: number): [id: string, ways: Record<Way, number>][] {
+    const taken: [string, Record<Way, number>][] = []
+    for (const counter of this.#due) {
+      if (taken.length === most) break
+      this.#due.delete(counter)
+      if (counter.rule.report) taken.push([counter.id, counter.ways])
+      counter.ways = { client: 0, entry: 0, record: 0 }
+    }
+    return taken
+  }
+}
