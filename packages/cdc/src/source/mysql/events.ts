@@ -94,7 +94,8 @@ export class BinlogEvents {
     if (binlogName === this.#file) return
     this.#file = binlogName
     this.#mark = { log: this.#mark.log, position: positionOf(binlogName, position) }
-    this.#end({ nextPosition: position }, true)
+    // It is fed once the file's first event, which comes next, has given it a stamp.
+    this.#group = undefined
   }
 
   #query(event: QueryEvent): void {

@@ -7,6 +7,7 @@ import { type Catalog, digest, Gap, QUERY_TIMEOUT_MS, type Source } from '../sou
 import { positionOf } from './position.js'
 import { inspectServer, logEnd } from './server.js'
 import { codeOf, type Query, quote } from './sql.js'
+import { stamped } from './stamp.js'
 import { BinlogStream } from './stream.js'
 import { inspectTables } from './tables.js'
 import { Visibility } from './visibility.js'
@@ -48,6 +49,8 @@ export class MysqlSource implements Source {
     const { tables, problems, notes } = await inspectTables(query, this.#settings.mappings, server)
     const shapes = new Map(tables.map((table) => [table.mapped, table.shape]))
     const visibility = new Visibility(query, server)
+    const follow: Catalog['follow'] = (mark, feed) =>
+      new BinlogStream(this.#settings.source, { server, tables, visibility, mark, feed })
     return {
       shapes,
       problems: [...new Set([...server.problems, ...problems])],
@@ -60,14 +63,17 @@ export class MysqlSource implements Source {
           ({ Log_name: name, File_size: size }) =>
             positionOf(name, 0) <= position && position <= positionOf(name, size),
         )
-        if (!isKept) throw new Gap('the binlog was purged past the checkpoint')
+        if (isKept) return
+        // A purge takes only the oldest files.
+        const isPurged = files.every(({ Log_name: name }) => position < positionOf(name, 0))
+        throw new Gap(isPurged ? 'the binlog was purged past the checkpoint' : 'the binlog was reset')
       },
       async begin(signal) {
         const position = positionOf(...(await logEnd(query)).place)
-        return { log: server.log, position: await visibility.before(position, signal) }
+        const mark = { log: server.log, position: await visibility.before(position, signal) }
+        return stamped((feed) => follow(mark, feed), mark, signal)
       },
-      follow: (mark, feed) =>
-        new BinlogStream(this.#settings.source, { server, tables, visibility, mark, feed }),
+      follow,
     }
   }
 
