@@ -20,13 +20,14 @@ export async function freshRead({ url }: { url: string }): Promise<Workload> {
   return {
     beforeOperation: (index) => makeLocal(reader, () => read(index)),
     async operation(index) {
-      const written = writer.client.set(keyAt(index), index)
-      let value: string | null
-      do {
+      // Reading starts at the write's reply. Spinning earlier could only find the value sooner, but with few
+      // cores it keeps Redis off the CPU for a whole time slice, which the bare message's waiter never does.
+      await writer.client.set(keyAt(index), index)
+      let value = await read(index)
+      while (value !== String(index)) {
         await setImmediate()
         value = await read(index)
-      } while (value !== String(index))
-      await written
+      }
       return value
     },
     expected: String,

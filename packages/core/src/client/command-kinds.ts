@@ -10,6 +10,8 @@ export interface CommandKind {
   /** A flush may change any key, and an unknown command any key among its arguments. */
   readonly effect: 'none' | 'read' | 'write' | 'flush' | 'unknown'
   readonly isHeld: boolean
+  /** Whether commands after it run as another user, in another db or mode, or not at all. */
+  readonly changesConnection: boolean
   /** Whether its first argument is its only key, as for most commands. */
   readonly hasOneKey: boolean
   /** Which argument gives the number of keys, if one does. */
@@ -54,6 +56,7 @@ function describe(name: string): CommandKind {
     name,
     effect: effectOf(name),
     isHeld: HELD_READS.has(name),
+    changesConnection: /^(multi|select|auth|hello|reset|quit|[ps]?subscribe)$/.test(name),
     hasOneKey,
     countAt: countAtOf(name),
     grantOf,

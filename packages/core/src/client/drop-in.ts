@@ -2,13 +2,17 @@ import type { Writable } from 'node:stream'
 import { WRAPPED } from '../base/wrapped.js'
 import type { Client } from '../redis/topology.js'
 import { type AutoPipeline, watchAutoPipelines } from './auto-pipelines.js'
-import { kindOf } from './command-kinds.js'
+import { type CommandKind, kindOf } from './command-kinds.js'
+import { CommandMaker } from './command-maker.js'
 import { hitMethods, type Method } from './hits.js'
+import { MergedGets } from './merged-gets.js'
 import { ReadBatches } from './read-batches.js'
 import { type Command, Tracker, type TrackerParts } from './tracker.js'
 
 /** The parts of an ioredis client that are reached by name. */
 type Internals = Record<string, Method> & { _autoPipelines: Map<string, AutoPipeline>; scriptsSet: object }
+
+const FIXED_FIELDS = ['constructor', 'options', 'isCluster', 'scriptsSet', 'addedBuiltinSet']
 
 /**
  * A client that is the caller's own in every way but one: hot reads come from copies.
@@ -21,6 +25,8 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
   const target = client as unknown as Internals
   const tracker = new Tracker(parts)
   const batches = new ReadBatches()
+  const maker = new CommandMaker(client)
+  const merged = new MergedGets({ ...parts, tracker, maker, batches })
   const direct = (method: string, args: unknown[]) => (target[method] as Method).apply(client, args)
   const forward = (method: string, args: unknown[]) => (target[method] as Method).apply(wrapper, args)
 
@@ -33,13 +39,25 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
       : undefined
   }
 
-  const hits = Object.entries(hitMethods({ ...parts, tracker, forward }))
+  /** Nothing can be sent once a pipeline has begun, so its first command has to stand for all the rest. */
+  function protectMerges(command: Command, kind: CommandKind, isInPipeline: boolean): void {
+    if (isInPipeline || kind.effect === 'flush' || kind.changesConnection) merged.protect()
+    else if (kind.effect === 'write' || kind.effect === 'unknown')
+      merged.protect(tracker.idsOf(kind, command.args))
+  }
+
+  const hits = Object.entries(hitMethods({ ...parts, tracker, maker, merged, forward }))
   const overrides = {
     [WRAPPED]: true,
+    // ioredis reads these for every command or pipeline and never replaces them; a trip through the proxy is dear.
+    ...Object.fromEntries(FIXED_FIELDS.map((name) => [name, target[name]])),
     ...Object.fromEntries(hits.filter(([name]) => name in client && !Object.hasOwn(target.scriptsSet, name))),
     sendCommand(command: Command, stream?: unknown, node?: unknown) {
+      const kind = kindOf(command.name)
+      merged.flush()
+      if (merged.isInFlight) protectMerges(command, kind, stream !== undefined)
       tracker.track(command, stream === undefined)
-      const isRead = stream === undefined && kindOf(command.name).effect === 'read'
+      const isRead = stream === undefined && kind.effect === 'read'
       const socket = isRead ? busySocketOf(command) : undefined
       if (socket) batches.add(socket)
       const reply = direct('sendCommand', [command, stream, node])
@@ -49,6 +67,8 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
     // The connection's own handlers and handshake must belong to the caller's client.
     connect: (...args: unknown[]) => direct('connect', args),
     disconnect(...args: unknown[]) {
+      merged.flush()
+      merged.protect()
       parts.state.closing()
       return direct('disconnect', args)
     },

@@ -3,7 +3,9 @@ import type { LocalTier } from '../local/tier.js'
 import { keyId, MAX_KEY_BYTES } from '../protocol/keys.js'
 import type { Topology } from '../redis/topology.js'
 import type { ClientState } from './client-state.js'
+import type { CommandMaker } from './command-maker.js'
 import { formOf, HELD_READS, signatureOf } from './held-reads.js'
+import type { MergedGets } from './merged-gets.js'
 import type { HeldReply } from './replies.js'
 import type { Tracker } from './tracker.js'
 
@@ -14,12 +16,16 @@ export interface HitParts {
   state: ClientState
   tier: LocalTier
   tracker: Tracker
+  maker: CommandMaker
+  merged: MergedGets
   /** Runs the client's own method, and so sends the command to Redis. */
   forward(method: string, args: unknown[]): unknown
 }
 
 /** The methods that try a copy before Redis. Whatever they do not recognise goes to ioredis untouched. */
-export function hitMethods({ topology, state, tier, tracker, forward }: HitParts): Record<string, Method> {
+export function hitMethods(parts: HitParts): Record<string, Method> {
+  const { topology, state, tier, tracker, maker, merged, forward } = parts
+
   /** The key is `args[from]`. */
   function tryCopy(form: string, given: unknown[], from: number): unknown {
     if (!state.isOpen) return undefined
@@ -37,7 +43,7 @@ export function hitMethods({ topology, state, tier, tracker, forward }: HitParts
 
   /** Each key is answered by its copy if it has one, and Redis is asked for the rest. */
   function mget(method: string, form: string, given: unknown[]): unknown {
-    if (!state.isOpen || tier.size === 0) return forward(method, given)
+    if (!state.isOpen || tier.size === 0 || !maker.isMgetPlain) return forward(method, given)
     const callback = typeof given[given.length - 1] === 'function' ? given[given.length - 1] : undefined
     const keys = flatten(callback ? given.slice(0, -1) : given)
     // An MGET of no keys, or across slots, must fail as it does on the plain client.
@@ -56,6 +62,7 @@ export function hitMethods({ topology, state, tier, tracker, forward }: HitParts
     if (missing.length === keys.length) return forward(method, given)
 
     // Merged within the command, not after it, so that its reply keeps its place in the order.
+    merged.flush()
     tracker.onNext = (command) => {
       tracker.onNext = undefined
       const { transformReply } = command
@@ -102,7 +109,8 @@ export function hitMethods({ topology, state, tier, tracker, forward }: HitParts
     const key = args[0]
     if (args.length !== 1 || typeof key !== 'string' || !state.isOpen) return anyGet(...args)
     const held = tier.text(key)
-    return held === undefined ? forward('get', [key]) : (held.value as HeldReply).shared
+    if (held === undefined) return (key.isWellFormed() ? merged.add(key) : undefined) ?? forward('get', [key])
+    return (held.value as HeldReply).shared ?? answer(take(held), undefined)
   }
   return methods
 }

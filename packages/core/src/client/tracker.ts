@@ -48,9 +48,9 @@ type Written = (string | undefined)[]
 export class Tracker {
   /** Called with the next command that is tracked. */
   onNext: ((command: Command) => void) | undefined
+  readonly order = new ReplyOrder()
   readonly #parts: TrackerParts
   readonly #misses: Misses
-  readonly #order = new ReplyOrder()
   /** Writes that an open MULTI has queued. They are pending until its EXEC is answered. */
   #queued: Written = []
   #queuedIsFenced = false
@@ -68,7 +68,7 @@ export class Tracker {
 
     const { state, coherence } = this.#parts
     const kind = kindOf(command.name)
-    const ids = kind.effect === 'none' ? [] : this.#idsOf(kind, command.args)
+    const ids = kind.effect === 'none' ? [] : this.idsOf(kind, command.args)
     const granted = this.#grantOf(kind, command.args, ids)
     let onReply: OnReply | undefined
     if (kind.effect === 'read') onReply = this.#read(command, kind, ids, alone)
@@ -86,7 +86,7 @@ export class Tracker {
     }
     command.resolve = (reply) => {
       settle(true, reply)
-      this.#order.pass(resolve, reply, granted?.(reply) ? coherence.fence.raise() : undefined)
+      this.order.pass(resolve, reply, granted?.(reply) ? coherence.fence.raise() : undefined)
       return command.promise
     }
     command.reject = (error) => {
@@ -96,11 +96,11 @@ export class Tracker {
         return reject(error)
       }
       settle(false, undefined)
-      this.#order.pass(reject, error, undefined)
+      this.order.pass(reject, error, undefined)
     }
   }
 
-  #idsOf(kind: CommandKind, args: Argument[]): string[] {
+  idsOf(kind: CommandKind, args: Argument[]): string[] {
     if (kind.hasOneKey && args.length > 0) {
       const id = this.#parts.topology.idOf(args[0] as Argument)
       return id === undefined ? [] : [id]

@@ -3,6 +3,9 @@ import { ClassRegistry } from './classes.js'
 import { encodeValue } from './encode.js'
 import { buildBinary, Extension } from './extensions.js'
 
+const EXT_8 = 0xc7
+const EXT_32 = 0xc9
+
 /** Values to MessagePack and back. What `decode` returns shares no memory with its input. */
 export class Codec {
   readonly #classes: ClassRegistry
@@ -19,7 +22,17 @@ export class Codec {
   }
 
   /** Throws if the bytes are not a value that this instance can rebuild. */
-  decode(bytes: Uint8Array): unknown {
+  decode(bytes: Buffer, start = 0): unknown {
+    // Most values are one JSON extension. Its header is its format's byte, 1, 2 or 4 of length, and its type.
+    const format = bytes[start] ?? 0
+    const textAt = start + 2 + (1 << (format - EXT_8))
+    if (format >= EXT_8 && format <= EXT_32 && bytes[textAt - 1] === Extension.json) {
+      return JSON.parse(bytes.toString('utf8', textAt))
+    }
+    return this.#unpack(bytes.subarray(start))
+  }
+
+  #unpack(bytes: Uint8Array): unknown {
     this.#decoders[this.#depth] ??= new Decoder({
       extensionCodec: { tryToEncode: () => null, decode: (data, type) => this.#extension(data, type) },
       // The library allocates an array before it reads the items, so a corrupt length must not be trusted.
@@ -56,6 +69,8 @@ export class Codec {
         return new Date(Number.NaN)
       case Extension.regexp:
         return new RegExp(...(this.#items(data) as [string, string]))
+      case Extension.json:
+        return JSON.parse(Buffer.from(data).toString())
       case Extension.instance:
         return this.#instance(...(this.#items(data) as [string, unknown]))
       default:
@@ -64,7 +79,7 @@ export class Codec {
   }
 
   #items(data: Uint8Array): unknown[] {
-    const items = this.decode(data)
+    const items = this.#unpack(data)
     if (!Array.isArray(items)) throw new Error('an extension does not hold an array')
     return items
   }

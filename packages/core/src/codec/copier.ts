@@ -93,7 +93,7 @@ export class Copier {
 
   /** Only its codec knows how to build one. */
   #instance(value: object): Copy {
-    const bytes = new Uint8Array(this.#codec.encode(value))
+    const bytes = Buffer.from(new Uint8Array(this.#codec.encode(value)).buffer)
     this.shareable = false
     this.bytes += bytes.length
     return () => this.#codec.decode(bytes)

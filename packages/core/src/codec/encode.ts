@@ -15,7 +15,9 @@ const INVALID_DATE = new ExtData(Extension.invalidDate, NO_BYTES)
 /** Throws `UNCACHEABLE`, with the path, for a value that would not come back as it went in. */
 export function encodeValue(value: unknown, classes: ClassRegistry): Buffer {
   const lowering = new Lowering(classes)
-  const bytes = pack(lowering.lower(value))
+  const tree = lowering.lower(value)
+  const isJson = lowering.isJson && typeof tree === 'object' && tree !== null
+  const bytes = pack(isJson ? new ExtData(Extension.json, Buffer.from(JSON.stringify(tree))) : tree)
   if (bytes.length > MAX_VALUE_BYTES) lowering.tooLarge()
   return Buffer.copyBytesFrom(bytes)
 }
@@ -31,6 +33,8 @@ function fitsUtf8(text: string): boolean {
 
 /** One walk over a value, which rewrites it in the types that MessagePack keeps exactly. */
 class Lowering {
+  /** Whether JSON too would keep all that was lowered. */
+  isJson = true
   readonly #classes: ClassRegistry
   readonly #ancestors: object[] = []
   readonly #path: (string | number)[] = []
@@ -42,6 +46,13 @@ class Lowering {
   }
 
   lower(value: unknown): unknown {
+    const lowered = this.#value(value)
+    if (lowered instanceof ExtData || (typeof lowered === 'number' && !Number.isFinite(lowered)))
+      this.isJson = false
+    return lowered
+  }
+
+  #value(value: unknown): unknown {
     this.#spend(typeof value === 'string' ? value.length + 1 : 1)
     switch (typeof value) {
       case 'string':

@@ -45,17 +45,17 @@ export function encodeTail(freshFor: number, stamps: readonly Stamp[], payload?:
 export class Envelope {
   readonly stamps: readonly Stamp[]
   readonly #bytes: Buffer
-  readonly #payloadAt: number
+  readonly payloadAt: number
 
   /** Throws if the bytes are not an entry of this version. */
   constructor(bytes: Buffer) {
     if (bytes[0] !== MARKER) throw new Error('it was not written by hotkeep')
     if (bytes[1] !== VERSION) throw new Error(`its format has version ${bytes[1]}, not ${VERSION}`)
     this.#bytes = bytes
-    this.#payloadAt = At.stamps + (bytes.length < At.stamps ? 0 : bytes.readUInt16BE(At.stampBytes))
-    if (bytes.length < this.#payloadAt) throw new Error('it is cut short')
+    this.payloadAt = At.stamps + (bytes.length < At.stamps ? 0 : bytes.readUInt16BE(At.stampBytes))
+    if (bytes.length < this.payloadAt) throw new Error('it is cut short')
     this.stamps =
-      this.#payloadAt === At.stamps ? NO_STAMPS : decodeStamps(bytes.subarray(At.stamps, this.#payloadAt))
+      this.payloadAt === At.stamps ? NO_STAMPS : decodeStamps(bytes.subarray(At.stamps, this.payloadAt))
   }
 
   /** The token of whoever last wrote the entry as a whole. */
@@ -83,11 +83,11 @@ export class Envelope {
 
   /** False for a bare claim. */
   get hasValue(): boolean {
-    return this.#bytes.length > this.#payloadAt
+    return this.#bytes.length > this.payloadAt
   }
 
   get payload(): Buffer {
-    return this.#bytes.subarray(this.#payloadAt)
+    return this.#bytes.subarray(this.payloadAt)
   }
 }
 

@@ -14,6 +14,8 @@ export const Extension = {
   invalidDate: 8,
   regexp: 9,
   instance: 10,
+  /** A whole value that JSON keeps exactly. V8 parses that natively, and much faster. */
+  json: 11,
 } as const
 
 /** A binary value is stored as its index in this list, then its bytes. Only ever append. */

@@ -28,11 +28,9 @@ export class CounterTable {
     return this.#counters.values()
   }
 
-  /** Undefined if there is no room for a key read `rate` times a second. */
-  add(id: string, rule: ParsedRule, rate: number, now: number): Counter | undefined {
-    if (this.#counters.size >= this.#capacity && !this.#makeRoom(rate, now)) return undefined
-    // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
-    const counter = new Counter(Object.keys({ [id]: 0, __proto__: null })[0] as string, rule)
+  /** Call `makeRoom` first. */
+  add(id: string, rule: ParsedRule): Counter {
+    const counter = new Counter(id, rule)
     this.#counters.set(counter.id, counter)
     return counter
   }
@@ -51,7 +49,9 @@ export class CounterTable {
     return this.#hand.next().value as Counter
   }
 
-  #makeRoom(rate: number, now: number): boolean {
+  /** Returns whether there is now room for a key read `rate` times a second. */
+  makeRoom(rate: number, now: number): boolean {
+    if (this.#counters.size < this.#capacity) return true
     let weakest: Counter | undefined
     // Three reads give a rough rate, so the newcomer must win clearly.
     let toBeat = rate / 2

@@ -33,17 +33,18 @@ export class Counter {
   tellAt = Number.NEGATIVE_INFINITY
   /** The kind of its last miss. Only an entry can have a copy without one. */
   lastKind: Exclude<Way, 'record'> = 'entry'
-  #reads: RateWindow
+  /** Made at the first read: most keys that a detector announces are never read here. */
+  #reads: RateWindow | undefined
   #readsSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE
 
   constructor(id: string, rule: ParsedRule) {
     this.id = id
     this.rule = rule
-    this.#reads = new RateWindow(rule.windowMs)
   }
 
   addReads(now: number, reads: number): void {
+    this.#reads ??= new RateWindow(this.rule.windowMs)
     this.#reads.add(now, reads)
     this.#readsSinceWrite += reads
     const threshold = thresholdOf(this.rule)
@@ -67,12 +68,12 @@ export class Counter {
 
   /** Reads here within the rule's window. */
   count(now: number): number {
-    return this.#reads.count(now)
+    return this.#reads?.count(now) ?? 0
   }
 
   /** Reads here per second. */
   rate(now: number): number {
-    return this.#reads.perSecond(now)
+    return this.#reads?.perSecond(now) ?? 0
   }
 
   /** What the key's place among the counters or the copies is worth, in reads per second. */
@@ -90,7 +91,7 @@ export class Counter {
   }
 
   changeRule(rule: ParsedRule): void {
-    if (rule.windowMs !== this.rule.windowMs) this.#reads = new RateWindow(rule.windowMs)
+    if (rule.windowMs !== this.rule.windowMs) this.#reads = undefined
     this.rule = rule
   }
 }

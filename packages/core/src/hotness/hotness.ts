@@ -143,8 +143,8 @@ export class Hotness {
   keepHot(id: string, source: 'fleet' | 'pin', forMs: number, fleetRate?: number): void {
     const now = this.#clock.now()
     let counter = this.#table.get(id)
-    if (counter === undefined && forMs > 0 && !isTooLong(id)) {
-      counter = this.#follow(id, this.#policy.ruleFor(id), Number.POSITIVE_INFINITY, now)
+    if (counter === undefined && forMs > 0 && !isTooLong(id) && this.#table.makeRoom(Infinity, now)) {
+      counter = this.#follow(id, this.#policy.ruleFor(id))
     }
     if (counter === undefined) return
     counter.hotUntil[source] = forMs > 0 ? now + forMs : 0
@@ -232,16 +232,19 @@ export class Hotness {
   #sift(id: string, rule: ParsedRule, now: number): Counter | undefined {
     const reads = this.#sketch.add(id, now, rule.windowMs)
     if (reads < Math.min(thresholdOf(rule), SKETCH_DEPTH)) return undefined
-    const counter = this.#follow(id, rule, (reads * 1000) / (this.#sketch.age(reads - 1) + 1), now)
+    if (!this.#table.makeRoom((reads * 1000) / (this.#sketch.age(reads - 1) + 1), now)) return undefined
+    // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
+    const own = Object.keys({ [id]: 0, __proto__: null })[0] as string
+    const counter = this.#follow(own, rule)
     for (let back = reads - 1; back > 0; back--)
       counter?.addReads(Math.max(now - this.#sketch.age(back), 0), 1)
     return counter
   }
 
-  #follow(id: string, rule: ParsedRule, rate: number, now: number): Counter | undefined {
+  #follow(id: string, rule: ParsedRule): Counter | undefined {
     if (this.#closed) return undefined
     if (!this.#sweptByOwner) this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
-    return this.#table.add(id, rule, rate, now)
+    return this.#table.add(id, rule)
   }
 
   #announce(counter: Counter, source: HotSource | undefined, now: number): void {

@@ -148,7 +148,7 @@ export class Resolution {
 
   #takeStored(ask: Ask): boolean {
     try {
-      this.#take(ask, ask.entry?.payload as Buffer)
+      this.#take(ask, ask.bytes as Buffer, ask.entry?.payloadAt)
       return true
     } catch (error) {
       ask.discard(this.#parts, error)
@@ -157,8 +157,8 @@ export class Resolution {
   }
 
   /** Even the caller whose loader ran gets a decoded value, so that it is the same on every tier. */
-  #take({ place }: Ask, payload: Buffer): void {
-    const value = this.#parts.codec.decode(payload)
+  #take({ place }: Ask, bytes: Buffer, start?: number): void {
+    const value = this.#parts.codec.decode(bytes, start)
     this.#values[place] = this.#job.settings.frozen ? deepFreeze(value) : value
   }
 

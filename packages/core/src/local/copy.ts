@@ -54,6 +54,7 @@ export class Copy {
   entry: Held | undefined = undefined
   replies: Map<string, Held> | undefined = undefined
   bytes: number
+  servedAt = Number.NEGATIVE_INFINITY
 
   constructor(id: string) {
     this.bytes = OVERHEAD_BYTES + 2 * id.length

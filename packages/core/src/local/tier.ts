@@ -28,6 +28,8 @@ export class LocalTier {
   readonly limits: LocalLimits
   readonly totals = { invalidations: 0, evictions: 0 }
   readonly #copies: LRUCache<string, Copy>
+  /** The same copies. A hit looks here, and tells the LRU of itself only once a millisecond. */
+  readonly #index = new Map<string, Copy>()
   readonly #clock: Clock
   readonly #hotness: Hotness
   readonly #entryPrefix: string
@@ -42,7 +44,8 @@ export class LocalTier {
     this.#copies = new LRUCache({
       maxSize: limits.maxBytes,
       sizeCalculation: (copy) => copy.bytes,
-      dispose: (_copy, _id, reason) => {
+      dispose: (_copy, id, reason) => {
+        this.#index.delete(id)
         if (reason === 'evict') this.totals.evictions++
       },
     })
@@ -59,23 +62,23 @@ export class LocalTier {
 
   /** The hit path of GET. Like `entry` and `reply`, it returns only what is fresh, and counts the hit. */
   text(id: string): Held | undefined {
-    const copy = this.#copies.get(id)
+    const copy = this.#index.get(id)
     return copy === undefined ? undefined : this.#serve(id, copy, GET, copy.text)
   }
 
   entry(id: string): Held | undefined {
-    const copy = this.#copies.get(id)
+    const copy = this.#index.get(id)
     return copy === undefined ? undefined : this.#serve(id, copy, ENTRY, copy.entry)
   }
 
   reply(id: string, signature: string): Held | undefined {
-    const copy = this.#copies.get(id)
+    const copy = this.#index.get(id)
     return copy === undefined ? undefined : this.#serve(id, copy, signature, copy.find(signature))
   }
 
   /** Counts nothing and may be stale. */
   peek(id: string): Copy | undefined {
-    return this.#copies.peek(id)
+    return this.#index.get(id)
   }
 
   /** The ids of up to `count` copies, from the one that was used last. */
@@ -100,7 +103,7 @@ export class LocalTier {
 
   /** Only a fill that was not voided may call this. */
   hold(id: string, counter: Counter | undefined, signature: string, held: Held): void {
-    const copy = this.#copies.peek(id) ?? new Copy(id)
+    const copy = this.#index.get(id) ?? new Copy(id)
     copy.counter = counter ?? copy.counter
     copy.put(signature, held)
     // One key, read in many ways, must not push out all the others.
@@ -167,8 +170,14 @@ export class LocalTier {
     const now = this.#clock.now()
     if (now >= held.lease.until) return undefined
     if (now >= held.renewAt && !this.#renew(id, signature, held, now)) return undefined
+    if (copy.servedAt !== now) this.#touch(id, copy, now)
     if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.payloadBytes)
     return held
+  }
+
+  #touch(id: string, copy: Copy, now: number): void {
+    copy.servedAt = now
+    this.#copies.get(id)
   }
 
   /** Returns whether the value may still be served. */
@@ -190,7 +199,7 @@ export class LocalTier {
   }
 
   #remove(id: string, chosen: (signature: string, held: Held) => boolean): boolean {
-    const copy = this.#copies.peek(id)
+    const copy = this.#index.get(id)
     if (copy === undefined) return false
     const { bytes } = copy
     for (const [signature, held] of copy.all()) if (chosen(signature, held)) copy.put(signature, undefined)
@@ -201,7 +210,9 @@ export class LocalTier {
   /** lru-cache weighs a value only when it is new to the key. */
   #file(id: string, copy: Copy): void {
     this.#copies.delete(id)
-    if (!copy.isEmpty) this.#copies.set(id, copy)
+    if (copy.isEmpty) return
+    this.#copies.set(id, copy)
+    if (this.#copies.has(id)) this.#index.set(id, copy)
   }
 
   #idOf(name: string): string {

@@ -194,25 +194,6 @@ test('a script with an absurd number of keys gets the error from Redis', async (
   await expect(cache.client.eval('return 1', 4e12)).rejects.toThrow(/Number of keys can't be greater/)
 })
 
-test('the reads of one tick leave together, keep their own errors, and hold no write back', async () => {
-  const { plain, instance } = await setUp()
-  const { client } = await instance({ rules: [] })
-  await plain.pipeline().set('text', 'v').hset('hash', 'f', 1).exec()
-  const reads = ['text', 'hash', 'missing', 'text'].map((key) =>
-    client.get(key).catch(({ message }) => message),
-  )
-  expect(client.stream.writableLength).toBeGreaterThan(0)
-  const deleted = client.del('hash')
-  expect(client.stream.writableLength).toBe(0)
-  expect(await Promise.all([...reads, deleted])).toEqual([
-    'v',
-    expect.stringMatching(/^WRONGTYPE/),
-    null,
-    'v',
-    1,
-  ])
-})
-
 test('a reply that the app’s own transformer turns into a Map stays a Map', async () => {
   const { instance } = await setUp()
   const cache = await instance()

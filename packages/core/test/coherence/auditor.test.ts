@@ -61,7 +61,7 @@ describe('no false alarm', { timeout: 60_000 }, () => {
     await plain.geoadd('p:g', 13.3, 38.1, 'a')
     await readLocally(cache, () => redis.hgetallBuffer('h'))
     await readLocally(cache, () => redis.zrange('z', 0, -1, 'WITHSCORES'))
-    await readLocally(cache, () => redis.call('HGETALL', 'H'))
+    await readLocally(cache, () => redis.call('hgetall', 'H'))
     await readLocally(cache, () => redis.geopos('g', 'a', 'nowhere'))
     await readLocally(cache, () => redis.getBuffer('missing'))
     await audited(cache, 2 * READS_PER_ROUND + 1)

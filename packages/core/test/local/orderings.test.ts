@@ -1,6 +1,7 @@
 import { FakeClock } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
 import { Events } from '../../src/base/events.js'
+import { Absences } from '../../src/coherence/absences.js'
 import { Filler } from '../../src/coherence/filler.js'
 import { Hotness } from '../../src/hotness/hotness.js'
 import { Policy } from '../../src/hotness/policy.js'
@@ -37,7 +38,13 @@ function world(hotness, clock) {
       const chain = { client: queue, multi: queue, call: queue, pttl: queue, exec }
       return chain
     }
-    link = { lease, isServing: true, terms: { mode: 'tracking' }, filler: { pipeline } }
+    link = {
+      lease,
+      absences: new Absences(),
+      isServing: true,
+      terms: { mode: 'tracking' },
+      filler: { pipeline },
+    }
   }
   connect()
   const filler = new Filler({

@@ -2,7 +2,7 @@ import { type DetectorMessage, keyBytes, keyIdAt } from 'hotkeep/protocol'
 import { LIMITS } from '../limits.js'
 import { HotKey, readerNumber } from './hot-key.js'
 import { KeyTable } from './key-table.js'
-import { gateOf, type Thresholds } from './thresholds.js'
+import { gateOf, type Threshold, type Thresholds } from './thresholds.js'
 import { Windows } from './windows.js'
 
 /** A key cools after this long below half its threshold. */
@@ -35,8 +35,8 @@ export interface CountingOptions<Scope> {
 
 /**
  * Fleet-wide sliding windows in fixed memory, in three tiers. A cold key is a fingerprint and a small
- * count. At a tenth of its threshold it gets an exact window, which takes over that count as of the
- * time it was last seen: so a window never misses a read, and overstates by less than a tenth of the
+ * count. At 15% of its threshold it gets an exact window, which takes over that count as of the
+ * time it was last seen: so a window never misses a read, and overstates by at most 15% of the
  * threshold. At the threshold it gets a name.
  */
 export class Counting<Scope extends CountScope> {
@@ -84,8 +84,16 @@ export class Counting<Scope extends CountScope> {
         const coldReads = KeyTable.readsOf(carried) + (step === 1 ? reads : Math.ceil(reads / step))
         const coldWrites = KeyTable.writesOf(carried) + (step === 1 ? writes : Math.ceil(writes / step))
         const most = Math.max(coldReads, coldWrites)
-        slot =
-          most < thresholds.lowestGate ? -1 : this.#follow(scope, keyIdAt(keys, start, end), most, cell, at)
+        slot = -1
+        if (most >= thresholds.lowestGate) {
+          slot = this.#follow(
+            scope,
+            thresholds.uniform ?? thresholds.of(keyIdAt(keys, start, end)),
+            most,
+            cell,
+            at,
+          )
+        }
         if (slot < 0) {
           table.setState(cell, KeyTable.coldState(tick, coldReads, coldWrites))
           continue
@@ -128,7 +136,8 @@ export class Counting<Scope extends CountScope> {
     const cell = this.#table.cellOf(0, KeyTable.tickOf(now))
     if (cell < 0 || this.hot.size >= this.#maxHot) return undefined
     const state = this.#table.stateOf(cell)
-    const slot = state < 0 ? ~state : this.#follow(scope, key, Number.POSITIVE_INFINITY, cell, now)
+    const slot =
+      state < 0 ? ~state : this.#follow(scope, scope.thresholds.of(key), Number.POSITIVE_INFINITY, cell, now)
     return slot < 0 || this.#windows.isKept(slot) ? undefined : this.#keep(scope, key, slot, now)
   }
 
@@ -175,8 +184,13 @@ export class Counting<Scope extends CountScope> {
   }
 
   /** Gives a key an exact window if its own rule's gate is reached; returns the slot, or -1. */
-  #follow(scope: Scope, key: string, count: number, cell: number, now: number): number {
-    const { threshold, windowMs } = scope.thresholds.of(key)
+  #follow(
+    scope: Scope,
+    { threshold, windowMs }: Threshold,
+    count: number,
+    cell: number,
+    now: number,
+  ): number {
     const slot = count < gateOf(threshold) ? -1 : this.#windows.spare(now)
     if (slot < 0) return -1
     const previous = this.#windows.assign(slot, cell)

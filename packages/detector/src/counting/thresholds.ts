@@ -21,7 +21,7 @@ let lastEpoch = 0
 
 /** The count at which a key gets an exact window. */
 export function gateOf(threshold: number): number {
-  return Math.min(threshold, MAX_COLD_COUNT, Math.max(2, Math.floor(threshold / 10) + 1))
+  return Math.min(threshold, MAX_COLD_COUNT, Math.max(2, Math.floor(threshold * 0.15) + 1))
 }
 
 /**
@@ -34,6 +34,8 @@ export class Thresholds {
   readonly epoch = ++lastEpoch
   readonly lowestGate: number
   readonly longestWindowMs: number
+  /** Set where every key has the same threshold and window, so that none needs its name for them. */
+  readonly uniform: Threshold | undefined
   readonly #steered: RuleSet
   readonly #own: readonly RuleSet[]
 
@@ -45,6 +47,9 @@ export class Thresholds {
       Math.min(DEFAULT_THRESHOLD, ...rules.map((rule) => rule.threshold ?? DEFAULT_THRESHOLD)),
     )
     this.longestWindowMs = Math.max(DEFAULT_WINDOW_MS, ...rules.map((rule) => rule.windowMs))
+    const isDefault = ({ threshold = DEFAULT_THRESHOLD, windowMs }: ParsedRule) =>
+      threshold === DEFAULT_THRESHOLD && windowMs === DEFAULT_WINDOW_MS
+    this.uniform = rules.every(isDefault) ? DEFAULTS : undefined
   }
 
   of(key: string): Threshold {

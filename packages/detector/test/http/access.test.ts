@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { parseAccess } from '../../src/http/access.js'
+import { parseAccess } from '../../src/http/access-options.js'
 import { MAX_BODY_BYTES, ROUTES } from '../../src/http/app.js'
 import { detectorOn, redisServer, runCli, tempDir } from '../harness.js'
 import { READ_TOKEN, send, shop, TOKEN } from './fixture.js'
