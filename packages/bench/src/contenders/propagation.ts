@@ -1,10 +1,8 @@
 // Both ends of each contender are in one process, on connections of their own, so that one clock times them.
 import { once } from 'node:events'
-import { setImmediate } from 'node:timers/promises'
 import { createHotCache } from 'hotkeep'
 import { Redis } from 'ioredis'
 import type { Workload } from '../harness/suite.js'
-import { makeLocal } from './local.js'
 
 /** Writes go round many keys, or the one key would be write-hot and no longer held. */
 const KEYS = 64
@@ -18,14 +16,18 @@ export async function freshRead({ url }: { url: string }): Promise<Workload> {
   await Promise.all([writer.ready(), reader.ready()])
   const read = (index: number) => reader.client.get(keyAt(index))
   return {
-    beforeOperation: (index) => makeLocal(reader, () => read(index)),
+    // It makes little garbage, or the collections would fall into the timed part. The hits keep the key from being write-hot.
+    async beforeOperation(index) {
+      while (!reader.explain(keyAt(index)).held) await read(index)
+      for (let hit = 0; hit < 12; hit++) await read(index)
+    },
     async operation(index) {
-      // Reading starts at the write's reply. Spinning earlier could only find the value sooner, but with few
-      // cores it keeps Redis off the CPU for a whole time slice, which the bare message's waiter never does.
+      // An old value is tried again after a round trip, not at once: with few cores, a spinning reader keeps
+      // Redis off the CPU for a whole time slice, which the bare message's waiter never does.
       await writer.client.set(keyAt(index), index)
       let value = await read(index)
       while (value !== String(index)) {
-        await setImmediate()
+        await writer.client.ping()
         value = await read(index)
       }
       return value

@@ -1,4 +1,5 @@
-import type { Command, Tracker } from './tracker.js'
+import type { Command } from '../redis/command.js'
+import type { Tracker } from './tracker.js'
 
 const WATCHED = Symbol('watched')
 

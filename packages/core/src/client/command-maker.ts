@@ -1,12 +1,9 @@
+import { type Command, makeCommand } from '../redis/command.js'
 import type { Client } from '../redis/topology.js'
-import type { Command } from './tracker.js'
 
 type Transformers = Record<'argument' | 'reply', Record<string, unknown>>
 
-/** Stands in for a client, and hands back what it is given to send. */
-const SINK = { options: {}, sendCommand: (command: Command) => command }
-
-/** Builds commands of the caller's own ioredis without sending them. The SDK does not import ioredis. */
+/** Builds the commands of a merge, as the caller's client would. */
 export class CommandMaker {
   readonly #client: Client
   readonly #transformers: Transformers
@@ -19,7 +16,7 @@ export class CommandMaker {
 
   /** A command of keys alone, which must be text, as must any `keyPrefix`. */
   make(name: 'get' | 'mget' | 'exists', keys: string[]): Command {
-    const command = Reflect.apply(this.#client.call, SINK, [name]) as unknown as Command
+    const command = makeCommand(this.#client, false, [name])
     const { keyPrefix } = this.#client.options
     // Set afterwards: ioredis would flatten and inspect them, which costs more than the rest of a merged GET.
     command.args = keyPrefix ? keys.map((key) => keyPrefix + key) : keys

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream'
 import { WRAPPED } from '../base/wrapped.js'
+import type { Command } from '../redis/command.js'
 import type { Client } from '../redis/topology.js'
 import { type AutoPipeline, watchAutoPipelines } from './auto-pipelines.js'
 import { type CommandKind, kindOf } from './command-kinds.js'
@@ -7,7 +8,7 @@ import { CommandMaker } from './command-maker.js'
 import { hitMethods, type Method } from './hits.js'
 import { MergedGets } from './merged-gets.js'
 import { ReadBatches } from './read-batches.js'
-import { type Command, Tracker, type TrackerParts } from './tracker.js'
+import { Tracker, type TrackerParts } from './tracker.js'
 
 /** The parts of an ioredis client that are reached by name. */
 type Internals = Record<string, Method> & { _autoPipelines: Map<string, AutoPipeline>; scriptsSet: object }

@@ -1,10 +1,11 @@
 import type { Redis } from 'ioredis'
 import type { Clock } from '../base/clock.js'
+import type { Command } from '../redis/command.js'
 import { isReplyError } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { CommandMaker } from './command-maker.js'
 import type { ReadBatches } from './read-batches.js'
-import type { Command, Tracker } from './tracker.js'
+import type { Tracker } from './tracker.js'
 
 /** A merge leaves at this size, so that Redis works on one while the next is being made. */
 const MOST_KEYS = 64

@@ -4,6 +4,7 @@ import type { Argument } from '../coherence/tracked-read.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
+import type { Command } from '../redis/command.js'
 import { isRedirect } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { ClientState } from './client-state.js'
@@ -13,21 +14,8 @@ import { ReplyOrder } from './reply-order.js'
 
 const TRACKED = Symbol('tracked')
 
-/** The parts of an ioredis Command that are used here; the same in versions 5 and 6. */
-export interface Command {
-  name: string
-  /** Flattened, with keys prefixed, as they will be sent. */
-  args: Argument[]
-  replyEncoding?: string | null
-  promise: Promise<unknown>
-  /** Takes the raw reply. */
-  resolve(reply: unknown): unknown
-  reject(error: Error): void
-  transformReply(reply: unknown): unknown
-  getSlot(): number | null
-  /** A Cluster pipeline that is retried gives its commands new promises, and they must be tracked again. */
-  [TRACKED]?: Promise<unknown>
-}
+/** A Cluster pipeline that is retried gives its commands new promises, and they must be tracked again. */
+type Marked = Command & { [TRACKED]?: Promise<unknown> }
 
 export interface TrackerParts {
   topology: Topology
@@ -61,7 +49,7 @@ export class Tracker {
   }
 
   /** `alone` is false for a command in a pipeline of the caller's, which no copy could have answered. */
-  track(command: Command, alone: boolean): void {
+  track(command: Marked, alone: boolean): void {
     if (command[TRACKED] === command.promise) return
     command[TRACKED] = command.promise
     this.onNext?.(command)

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
+import { messageOf } from '../base/errors.js'
 import type { Events } from '../base/events.js'
 import type { Counter } from '../hotness/counter.js'
 import type { Hotness } from '../hotness/hotness.js'
@@ -7,7 +8,7 @@ import { type Content, ENTRY } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { isTooLong } from '../protocol/keys.js'
 import { payloadOf } from '../redis/payload.js'
-import { isRedirect, isRefusal } from '../redis/refusal.js'
+import { isRedirect, isRefusal, isReplyError } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { Auditor } from './auditor.js'
 import type { Link } from './link.js'
@@ -76,7 +77,8 @@ export class Filler {
       if (fill.voided || isFencedOff) this.totals.voidedFills++
       else if (this.#mayHold(request)) this.#hold(request, reading, link, sentAt)
     } catch (error) {
-      this.#failed(request, error)
+      // A lost connection needs nothing here: the link reports it and drops its copies.
+      if (link.filler.status === 'ready') this.#failed(request, error)
     } finally {
       tier.guards.endFill(fill)
     }
@@ -142,7 +144,6 @@ export class Filler {
     })
   }
 
-  /** A lost connection needs nothing here: the link reports it and drops its copies. */
   #failed({ id, signature }: FillRequest, error: unknown): void {
     if (isRedirect(error)) {
       this.#refused.set(refusalKey(id, signature), 'its slot is moving', { ttl: REDIRECTED_FOR_MS })
@@ -152,6 +153,10 @@ export class Filler {
       // MGET answers null for a key of another type, where the fill's GET fails.
       if (!error.message.startsWith('WRONGTYPE'))
         this.#parts.events.fail('FILL_REFUSED', 'Redis refused a fill', error)
+    } else if (!isReplyError(error)) {
+      // Such as an app's reply transformer that throws.
+      this.#refused.set(refusalKey(id, signature), `its fill failed (${messageOf(error)})`)
+      this.#parts.events.fail('FILL_FAILED', 'A fill failed', error)
     }
   }
 }

@@ -1,4 +1,5 @@
-import type { ChainableCommander, Redis } from 'ioredis'
+import type { Redis } from 'ioredis'
+import { makeCommand } from '../redis/command.js'
 import type { Terms } from './handshake.js'
 
 export type Argument = string | Buffer
@@ -29,21 +30,26 @@ const NO_KEY = -2
  */
 export async function trackedRead(filler: Redis, terms: Terms, key: Buffer, read: KeyRead): Promise<Reading> {
   const fields = terms.hasFieldTtls ? read.fields : undefined
-  const pipeline = filler.pipeline()
-  if (terms.mode === 'tracking') pipeline.client('CACHING', 'YES')
-  // On a pipeline, multi() and the first exec() only queue their commands.
-  const transaction = (pipeline as ChainableCommander & { multi(): ChainableCommander }).multi()
-  transaction[read.buffers ? 'callBuffer' : 'call'](read.name, key, ...read.args).pttl(key)
-  if (fields === 'all') transaction.hkeysBuffer(key)
-  else if (fields) transaction.call('hpttl', [key, 'FIELDS', fields.length, ...fields])
-  transaction.exec()
+  const command = makeCommand(filler, read.buffers, [read.name, key, ...read.args])
+  // Not a Pipeline: those outlive every minor collection, and a stream of fills made each pause for milliseconds.
+  filler.stream.cork()
+  const sent = [
+    terms.mode === 'tracking' && filler.call('client', 'CACHING', 'YES'),
+    filler.call('multi'),
+    filler.sendCommand(command as never),
+    filler.call('pttl', key),
+    fields === 'all' && filler.call('hkeys', key),
+    fields && fields !== 'all' && filler.call('hpttl', [key, 'FIELDS', fields.length, ...fields]),
+    filler.callBuffer('exec'),
+  ]
+  filler.stream.uncork()
 
-  const replies = (await pipeline.exec()) ?? []
-  const results = (replies.at(-1)?.[1] ?? []) as [value: unknown, ttl: unknown, fields?: unknown[]]
-  const error = replies.find(([error]) => error)?.[0] ?? results.find((result) => result instanceof Error)
+  const results = (await Promise.all(sent)).at(-1) as [reply: unknown, ttl: unknown, fields?: unknown[]]
+  const error = results.find((result) => result instanceof Error)
   if (error) throw error
 
-  const [value, keyTtl, extra = []] = results
+  const [reply, keyTtl, extra = []] = results
+  const value = command.transformReply(reply)
   let ttls = extra
   if (fields === 'all' && extra.length > 0) {
     ttls = (await filler.call('hpttl', [key, 'FIELDS', extra.length, ...(extra as Buffer[])])) as unknown[]

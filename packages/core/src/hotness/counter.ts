@@ -36,6 +36,7 @@ export class Counter {
   /** Made at the first read: most keys that a detector announces are never read here. */
   #reads: RateWindow | undefined
   #readsSinceWrite = 0
+  #missesSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE
 
   constructor(id: string, rule: ParsedRule) {
@@ -53,10 +54,20 @@ export class Counter {
     }
   }
 
-  /** Returns whether this change made the key write-hot. Writes with no read between them count as one. */
-  addWrite(now: number): boolean {
-    const reads = this.#readsSinceWrite + this.hits
+  addMiss(now: number): void {
+    this.#missesSinceWrite++
+    this.addReads(now, 1)
+  }
+
+  /**
+   * Returns whether this change made the key write-hot. Writes with no read between them count as one.
+   * Another client's writes are seen only while there is a copy, so the misses before it count as one too.
+   */
+  addWrite(now: number, isOwn: boolean): boolean {
+    const unseen = isOwn ? 0 : Math.max(this.#missesSinceWrite - 1, 0)
+    const reads = this.#readsSinceWrite + this.hits - unseen
     if (reads === 0) return false
+    this.#missesSinceWrite = 0
     this.#readsSinceWrite = -this.hits
     this.#readsPerWrite += (Math.min(reads, MAX_READS_PER_WRITE) - this.#readsPerWrite) / 4
     if (this.#readsPerWrite >= MIN_READS_PER_WRITE) return false

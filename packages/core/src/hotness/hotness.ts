@@ -98,7 +98,7 @@ export class Hotness {
     if (rule.report) this.sink?.add(id, 1, 0, 0)
     counter ??= this.#sift(id, rule, now)
     if (counter === undefined) return undefined
-    counter.addReads(now, 1)
+    counter.addMiss(now)
     this.ways.count(counter, way, 1, now)
     this.#announce(counter, counter.source(now), now)
     return counter
@@ -121,15 +121,16 @@ export class Hotness {
     this.totals.writes++
     if (isTooLong(id)) return void this.byRule.of(UNLISTED).writes++
     const counter = this.#table.get(id)
-    if (counter) this.changed(counter)
+    if (counter) this.changed(counter, true)
     const rule = counter?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).writes++
     if (rule.report) this.sink?.add(id, 0, 1, 0)
   }
 
   /** Notes that the key's value has changed, whoever wrote it. */
-  changed(counter: Counter): void {
-    if (counter.addWrite(this.#clock.now()) && counter.hot) this.#events.emit('writeHot', { key: counter.id })
+  changed(counter: Counter, isOwn = false): void {
+    if (counter.addWrite(this.#clock.now(), isOwn) && counter.hot)
+      this.#events.emit('writeHot', { key: counter.id })
   }
 
   /** Counts the bytes that Redis returned for a read. */
@@ -232,7 +233,10 @@ export class Hotness {
   #sift(id: string, rule: ParsedRule, now: number): Counter | undefined {
     const reads = this.#sketch.add(id, now, rule.windowMs)
     if (reads < Math.min(thresholdOf(rule), SKETCH_DEPTH)) return undefined
-    if (!this.#table.makeRoom((reads * 1000) / (this.#sketch.age(reads - 1) + 1), now)) return undefined
+    const spanMs = this.#sketch.age(reads - 1)
+    // At under a tenth of the pace that its threshold asks for, a key would only take a counter's place.
+    if (spanMs * thresholdOf(rule) > 10 * (reads - 1) * rule.windowMs) return undefined
+    if (!this.#table.makeRoom((reads * 1000) / (spanMs + 1), now)) return undefined
     // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
     const own = Object.keys({ [id]: 0, __proto__: null })[0] as string
     const counter = this.#follow(own, rule)

@@ -35,9 +35,10 @@ export class HeldEntry {
 
 /** The hit path. A copy with tags or a family is as fresh as the copies of their versions. */
 export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
-  const held = tier.entry(key)?.value
-  if (!(held instanceof HeldEntry)) return undefined
-  const { stamps } = held
+  const held = tier.entry(key)?.value as HeldEntry | undefined
+  // The copy of a version is a string, with no stamps.
+  const stamps = held?.stamps
+  if (stamps === undefined) return undefined
   for (let index = 0; index < stamps.length; index++) {
     const stamp = stamps[index] as Stamp
     if (tier.entry(stamp[0])?.value !== stamp[1]) return undefined

@@ -48,8 +48,7 @@ test.each([
 ])('%s is counted but not held under %j', async (key, options, reason) => {
   const { server, instance } = await setUp()
   const cache = await instance(options)
-  await Promise.all(Array.from({ length: 100 }, () => cache.client.get(key)))
-  await repeat(100, () => cache.client.get(key))
+  await repeat(200, () => cache.client.get(key))
   expect(cache.explain(key)).toMatchObject({ hot: true, held: false, reason: expect.stringMatching(reason) })
   expect(await server.calls('get')).toBe(200)
 })

@@ -67,7 +67,7 @@ describe('values', () => {
     expect(decode(bytes.subarray(47, valueAt))).toEqual([
       ['~hk:tag:t', await plain.get('hk:default:~hk:tag:t')],
     ])
-    expect(decode(bytes.subarray(valueAt))).toEqual({ id: 7 })
+    expect(decode(bytes.subarray(valueAt))).toMatchObject({ type: 11, data: Buffer.from('{"id":7}') })
     const peeked = { key: 'k', value: { id: 7 }, writeId: bytes.toString('latin1', 2, 14) }
     expect(await cache.peek('k')).toMatchObject(peeked)
   })

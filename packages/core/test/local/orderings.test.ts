@@ -31,19 +31,19 @@ function world(hotness, clock) {
 
   function connect() {
     const lease = Object.assign(new Lease(), { until: 1e9 })
-    const pipeline = () => {
-      let execs = 0
-      const queue = () => chain
-      const exec = () => (++execs === 1 ? chain : new Promise((reply) => sent.push({ reply, link })))
-      const chain = { client: queue, multi: queue, call: queue, pttl: queue, exec }
-      return chain
+    const nothing = () => {}
+    const filler = {
+      stream: { cork: nothing, uncork: nothing },
+      call: () => ({ transformReply: (reply) => reply }),
+      sendCommand: nothing,
+      callBuffer: () => new Promise((reply) => sent.push({ reply, link })),
     }
     link = {
       lease,
       absences: new Absences(),
       isServing: true,
       terms: { mode: 'tracking' },
-      filler: { pipeline },
+      filler,
     }
   }
   connect()
@@ -51,6 +51,7 @@ function world(hotness, clock) {
     links: { of: () => link },
     topology: { physical: (name) => name },
     events: new Events(),
+    auditor: { wake() {} },
     maxStaleMs: 1000,
     ...{ tier, hotness, clock },
   })
@@ -84,8 +85,8 @@ function world(hotness, clock) {
       answered[0] &&
       (async () => {
         const { reply, version } = answered.shift()
-        reply([[null, [version, -1]]])
-        for (let tick = 0; tick < 6; tick++) await null
+        reply([version, -1])
+        for (let tick = 0; tick < 12; tick++) await null
       }),
     write,
     invalidate: invalidations[0] && (() => invalidations.shift() && tier.invalidate('k')),
