@@ -5,6 +5,9 @@ const ITEM_BYTES = 32
 /** A field whose name no other object has gets a hidden class of its own. */
 const FIELD_BYTES = 128
 
+/** V8 keeps a larger object as a dictionary, which a spread copies several times slower than a loop. */
+const MOST_SPREAD_FIELDS = 1020
+
 /** A reply that is held. Each caller gets a value that no other can see or change. */
 export interface HeldReply {
   /** Set for a string, a number or null, which all callers can share. */
@@ -36,7 +39,17 @@ function copierOf(value: unknown): HeldReply['copy'] {
   if (Buffer.isBuffer(value) || !itemsOf(value).every(isShareable)) {
     return (nested) => mapLeaves(nested, (bytes) => Buffer.from(bytes))
   }
-  return Array.isArray(value) ? (items: unknown[]) => items.slice() : (fields: object) => ({ ...fields })
+  if (Array.isArray(value)) return (items: unknown[]) => items.slice()
+  const names = Object.keys(value as object)
+  if (names.length <= MOST_SPREAD_FIELDS || names.includes('__proto__'))
+    return (fields: object) => ({ ...fields })
+  const items = Object.values(value as object)
+  return () => {
+    // With no prototype it starts as a dictionary, and goes through no hidden classes on the way.
+    const fields: Record<string, unknown> = Object.create(null)
+    for (let at = 0; at < names.length; at++) fields[names[at] as string] = items[at]
+    return Object.setPrototypeOf(fields, Object.prototype)
+  }
 }
 
 function mapLeaves(value: unknown, copyBytes: (bytes: Buffer) => Buffer): unknown {

@@ -193,6 +193,7 @@ export class Fleet {
     splitKeys(notice).forEach((id, row) => {
       this.#host.hotness.keepHot(id, 'fleet', notice.ttlMs, notice.rates[row])
     })
+    this.#reporter?.wake()
   }
 
   #steer({ stamp, mode, rules, bans, pins }: InstanceMessage<'steering'>): void {
@@ -204,6 +205,7 @@ export class Fleet {
     for (const key of this.#pins) if (!pinned.has(key)) hotness.keepHot(key, 'pin', 0)
     for (const { key, forMs } of pins) hotness.keepHot(key, 'pin', forMs)
     this.#pins = pinned
+    this.#reporter?.wake()
   }
 
   async #obey({ from, request, keys }: InstanceMessage<'order'>): Promise<void> {

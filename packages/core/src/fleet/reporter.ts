@@ -39,7 +39,12 @@ export class Reporter {
     this.#totals = totals
     // What was counted before there was a detector belongs to no report.
     hotness.flush()
-    hotness.sink = this.#tally
+    hotness.sink = {
+      add: (id, reads, writes, bytes) => {
+        this.#tally.add(id, reads, writes, bytes)
+        this.wake()
+      },
+    }
   }
 
   get detectors(): number {
@@ -51,16 +56,13 @@ export class Reporter {
     const before = this.#roster?.detectors.map(({ id }) => id) ?? []
     const ids = roster.detectors.map(({ id }) => id)
     if (ids.join() !== before.join()) this.#routing = new Routing(ids)
-    if (roster.reportMs !== this.#roster?.reportMs) {
-      clearInterval(this.#timer)
-      // One roster reaches every instance at once; a random phase keeps their reports apart.
-      this.#timer = setTimeout(() => {
-        this.#timer = setInterval(this.#report, roster.reportMs).unref()
-        this.#report()
-      }, Math.random() * roster.reportMs).unref()
-    }
     this.#roster = roster
     return ids.filter((id) => !before.includes(id))
+  }
+
+  /** Call it when there may be something to report. A random phase keeps instances that wake together apart. */
+  wake(): void {
+    if (this.#timer === undefined) this.#schedule(Math.random())
   }
 
   /** Takes the same way as the reports, so it arrives in order with them. */
@@ -70,26 +72,34 @@ export class Reporter {
   }
 
   close(): void {
-    clearInterval(this.#timer)
+    clearTimeout(this.#timer)
     this.#hotness.sink = undefined
+  }
+
+  /** The timer runs only while there is something to report, so an idle instance sleeps. */
+  #schedule(share: number): void {
+    this.#timer = setTimeout(this.#report, share * (this.#roster?.reportMs ?? 0)).unref()
   }
 
   readonly #report = (): void => {
     if (!this.#roster) return
     this.#hotness.flush()
     const at = Math.round(this.#clock.now())
+    const { reports } = this.#totals
     for (const [owner, counts] of this.#tally.drain(this.#routing, this.#roster.step)) {
       const detector = this.#roster.detectors[owner]
       if (detector) this.sendTo(detector.id, { type: 'report', from: this.#instance, at, ...counts })
       this.#totals.reports++
       if (counts.step > 1) this.#totals.sampledReports++
     }
-    this.#tellWays(this.#roster)
+    const hasTold = this.#tellWays(this.#roster)
+    this.#timer = undefined
+    if (hasTold || this.#totals.reports > reports) this.#schedule(1)
   }
 
-  #tellWays({ detectors }: Roster): void {
+  #tellWays({ detectors }: Roster): boolean {
     const due = this.#hotness.ways.take(MAX_TOLD_KEYS)
-    if (due.length === 0) return
+    if (due.length === 0) return false
     const owners = due.map(([id]) => this.#routing.ownerOf(hashBytes(keyBytes(id))))
     for (const [owner, detector] of detectors.entries()) {
       const share = due.filter((_, row) => owners[row] === owner)
@@ -104,5 +114,6 @@ export class Reporter {
         record: column('record'),
       })
     }
+    return true
   }
 }

@@ -1,5 +1,7 @@
-import { SKETCH_DEPTH } from './sketch.js'
-
+/** How far back admission looks: a read counts for 1/e after this long. A copy can last six times as long. */
+export const MEMORY_MS = 10_000
+/** A key that is read once never gets a copy. */
+export const LOWEST_BAR = 2
 const REVIEW_MS = 1000
 /** Fewer fills than this cost too little to judge, and say too little. */
 const MIN_FILLS = 20
@@ -10,8 +12,8 @@ const MIN_FILLS = 20
  * and sinks back once they get twice as many.
  */
 export class Admission {
-  /** Reads within the key's window. */
-  bar = SKETCH_DEPTH
+  /** Recent reads, as `Counter.warmth` weighs them. */
+  bar = LOWEST_BAR
   hits = 0
   fills = 0
   #reviewAt = 0
@@ -21,7 +23,7 @@ export class Admission {
     this.#reviewAt = now + REVIEW_MS
     if (this.fills >= MIN_FILLS && this.hits < this.fills) this.bar = Math.ceil(this.bar * 1.5)
     else if (this.fills < MIN_FILLS || this.hits > 2 * this.fills)
-      this.bar = Math.max(this.bar - 1, SKETCH_DEPTH)
+      this.bar = Math.max(this.bar - 1, LOWEST_BAR)
     // Halved, not cleared: a copy's hits come after its fill.
     this.hits /= 2
     this.fills /= 2

@@ -1,6 +1,7 @@
 import type { HotSource } from '../base/events.js'
 import type { ParsedRule } from '../protocol/rules.js'
 import { RateWindow } from '../protocol/window.js'
+import { MEMORY_MS } from './admission.js'
 import { thresholdOf } from './policy.js'
 import type { Way } from './ways.js'
 
@@ -35,6 +36,8 @@ export class Counter {
   lastKind: Exclude<Way, 'record'> = 'entry'
   /** Made at the first read: most keys that a detector announces are never read here. */
   #reads: RateWindow | undefined
+  #warmth = 0
+  #warmthAt = 0
   #readsSinceWrite = 0
   #missesSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE
@@ -47,6 +50,8 @@ export class Counter {
   addReads(now: number, reads: number): void {
     this.#reads ??= new RateWindow(this.rule.windowMs)
     this.#reads.add(now, reads)
+    this.#warmth = this.warmth(now) + reads
+    this.#warmthAt = now
     this.#readsSinceWrite += reads
     const threshold = thresholdOf(this.rule)
     if (this.#reads.count(now) >= (now < this.hotUntil.local ? threshold / 2 : threshold)) {
@@ -82,6 +87,11 @@ export class Counter {
     return this.#reads?.count(now) ?? 0
   }
 
+  /** Reads here, each fading with its age. It tells apart keys too slow to show in their window. */
+  warmth(now: number): number {
+    return this.#warmth * Math.exp((this.#warmthAt - now) / MEMORY_MS)
+  }
+
   /** Reads here per second. */
   rate(now: number): number {
     return this.#reads?.perSecond(now) ?? 0
@@ -90,7 +100,7 @@ export class Counter {
   /** What the key's place among the counters or the copies is worth, in reads per second. */
   worth(now: number): number {
     if (now < this.hotUntil.pin) return Number.POSITIVE_INFINITY
-    return Math.max(this.rate(now) + (this.hits * 1000) / this.rule.windowMs, this.fleetRate ?? 0)
+    return Math.max(this.rate(now), ((this.warmth(now) + this.hits) * 1000) / MEMORY_MS, this.fleetRate ?? 0)
   }
 
   /** The strongest reason for which the key is hot, if any. */

@@ -9,7 +9,7 @@ import {
   UNMATCHED,
 } from '../protocol/rule-counts.js'
 import type { ParsedRule } from '../protocol/rules.js'
-import { Admission } from './admission.js'
+import { Admission, LOWEST_BAR, MEMORY_MS } from './admission.js'
 import type { Counter } from './counter.js'
 import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy, thresholdOf } from './policy.js'
@@ -18,11 +18,11 @@ import { type Way, Ways } from './ways.js'
 
 /** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
 export const SPARE_COUNTERS = 10_000
-export const SWEEP_MS = 100
-/** Counters looked at in one sweep, which keeps it well under a millisecond. */
-const SWEEP_SIZE = 2000
+export const SWEEP_MS = 250
+/** Counters looked at in one sweep: this many, or a fortieth of them if that is more. */
+const SWEEP_SIZE = 500
 /** A key with a copy is followed for this long after its last read: keeping a copy costs Redis nothing. */
-const LINGER_MS = 10_000
+const LINGER_MS = 60_000
 
 /** Takes the counts that go to detectors. */
 export interface CountSink {
@@ -96,7 +96,7 @@ export class Hotness {
     const rule = counter?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).misses++
     if (rule.report) this.sink?.add(id, 1, 0, 0)
-    counter ??= this.#sift(id, rule, now)
+    counter ??= this.#sift(id, rule, way, now)
     if (counter === undefined) return undefined
     counter.addMiss(now)
     this.ways.count(counter, way, 1, now)
@@ -174,7 +174,7 @@ export class Hotness {
     if (this.#policy.isBanned(id)) return 'banned'
     if (counter === undefined || counter.retired) return 'not hot'
     const now = this.#clock.now()
-    const pays = rule.threshold === undefined && counter.count(now) >= this.#admission.bar
+    const pays = rule.threshold === undefined && counter.warmth(now) > this.#admission.bar - 1
     if (!counter.hot && !pays) return 'not hot'
     if (now < counter.writeHotUntil) return 'write-hot'
     return this.isServing ? undefined : 'observing'
@@ -204,7 +204,8 @@ export class Hotness {
   sweep(): void {
     this.flush()
     const now = this.#clock.now()
-    for (let left = Math.min(this.#table.size, SWEEP_SIZE); left > 0; left--) {
+    const { size } = this.#table
+    for (let left = Math.min(size, Math.max(SWEEP_SIZE, size / 40)); left > 0; left--) {
       const counter = this.#table.next()
       const source = counter.source(now)
       if (now >= counter.hotUntil.fleet) counter.fleetRate = undefined
@@ -230,12 +231,14 @@ export class Hotness {
   }
 
   /** Gives a key that the sketch has seen often enough a counter, which starts with those earlier reads. */
-  #sift(id: string, rule: ParsedRule, now: number): Counter | undefined {
-    const reads = this.#sketch.add(id, now, rule.windowMs)
-    if (reads < Math.min(thresholdOf(rule), SKETCH_DEPTH)) return undefined
+  #sift(id: string, rule: ParsedRule, way: Way, now: number): Counter | undefined {
+    const canBeHeld = rule.local && (way === 'entry' || (way === 'client' && rule !== NO_RULE))
+    const mayPay = canBeHeld && rule.threshold === undefined
+    const reads = this.#sketch.add(id, now, mayPay ? Math.max(rule.windowMs, MEMORY_MS) : rule.windowMs)
+    if (reads < (mayPay ? LOWEST_BAR : Math.min(thresholdOf(rule), SKETCH_DEPTH))) return undefined
     const spanMs = this.#sketch.age(reads - 1)
     // At under a tenth of the pace that its threshold asks for, a key would only take a counter's place.
-    if (spanMs * thresholdOf(rule) > 10 * (reads - 1) * rule.windowMs) return undefined
+    if (!mayPay && spanMs * thresholdOf(rule) > 10 * (reads - 1) * rule.windowMs) return undefined
     if (!this.#table.makeRoom((reads * 1000) / (spanMs + 1), now)) return undefined
     // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
     const own = Object.keys({ [id]: 0, __proto__: null })[0] as string

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Clock } from '../base/clock.js'
+import { LOWEST_BAR } from '../hotness/admission.js'
 import type { Counter } from '../hotness/counter.js'
 import type { Hotness } from '../hotness/hotness.js'
 import { entryName } from '../protocol/keys.js'
@@ -92,9 +93,13 @@ export class LocalTier {
   hasRoomFor(counter: Counter): boolean {
     const { size, bytes, limits } = this
     const isFull = size >= limits.maxEntries || bytes + bytes / size > limits.maxBytes
-    if (!isFull || this.#copies.has(counter.id)) return true
-    const [id, { counter: rival }] = this.#copies.rentries().next().value as [string, Copy]
+    if (this.#index.has(counter.id)) return true
     const now = this.#clock.now()
+    // Once half of the room is taken, two reads are too little to go on.
+    const isRoomy = size < limits.maxEntries / 2 && bytes < limits.maxBytes / 2
+    if (!isRoomy && !counter.hot && counter.warmth(now) <= LOWEST_BAR) return false
+    if (!isFull) return true
+    const [id, { counter: rival }] = this.#copies.rentries().next().value as [string, Copy]
     if (counter.worth(now) > (rival?.worth(now) ?? 0)) return true
     // The winner goes to the back of the line, or one idle pin would keep every newcomer out.
     this.#copies.get(id)

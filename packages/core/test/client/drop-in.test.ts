@@ -145,7 +145,11 @@ test('mutating a returned object, array or Buffer affects no one else', async ()
   const cache = await instance({}, { replyMapping: 'resp3' })
   const redis = cache.client
   await plain.pipeline().set('s', 'abc').hset('h', 'f', 'abc').rpush('l', 'abc').zadd('z', 1, 'abc').exec()
+  await plain.hset('wide', ...Array.from({ length: 4000 }, (_, at) => `w${at}`))
+  const wide = await readLocally(cache, () => redis.hgetall('wide'))
+  expect(wide).toStrictEqual(await plain.hgetall('wide'))
   const cases = [
+    [() => redis.hgetall('wide'), (value) => Object.assign(value, { w0: 'x' })],
     [() => redis.getBuffer('s'), (value) => value.fill(0)],
     [() => redis.mgetBuffer('s'), (value) => value[0].fill(0)],
     [() => redis.hgetall('h'), (value) => Object.assign(value, { f: 'x', g: 'y' })],

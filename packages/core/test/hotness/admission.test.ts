@@ -14,12 +14,12 @@ test('the bar rises while copies get fewer hits than fills, and sinks when they 
       admission.review(now)
       return admission.bar
     })
-  expect(bars(2, 100, 150)).toEqual([3, 3])
-  expect(bars(3, 100, 0)).toEqual([5, 8, 12])
-  expect(bars(10, 100, 900).at(-1)).toBe(3)
+  expect(bars(2, 100, 150)).toEqual([2, 2])
+  expect(bars(3, 100, 0)).toEqual([3, 5, 8])
+  expect(bars(10, 100, 900).at(-1)).toBe(2)
 })
 
-test('with no threshold a key is held from its third read, long before it is hot; with one, it waits', async () => {
+test('with no threshold a key is held from its second read, long before it is hot; with one, it waits', async () => {
   const { instance } = await setUp()
   const rules = [
     { match: 'tuned', window: '1m' },
@@ -27,7 +27,6 @@ test('with no threshold a key is held from its third read, long before it is hot
   ]
   const cache = await instance({ rules })
   const readBoth = () => Promise.all([cache.client.get('tuned'), cache.client.get('fixed')])
-  await readBoth()
   await readBoth()
   await cache.sync()
   expect(cache.stats().fills).toBe(0)
