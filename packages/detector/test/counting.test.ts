@@ -66,6 +66,7 @@ test('a key is hot by the time its exact count reaches the threshold, and never 
 test('a flood of unique keys makes none hot, gives none a name, and hides no hot key', () => {
   const { counting, scope, events, report } = setUp()
   const named = []
+  scope.thresholds.uniform = undefined
   const of = scope.thresholds.of.bind(scope.thresholds)
   scope.thresholds.of = (key) => named.push(key) && of(key)
 

@@ -55,8 +55,6 @@ export class Misses {
     const isCrowded = miss.args.length > 0 && (copy?.replies?.size ?? 0) >= FREE_SIGNATURES
     if (isCrowded && this.#recurring.add(id + signature, now, counter.rule.windowMs) < 2) return
     const read = keyRead(miss.name, miss.buffers, miss.args)
-    const request = { id: counter.id, name: counter.id, counter, signature, read, keep: holdReply }
-    // Two microtasks on, the caller has had its reply, and does not wait for the fill to be sent.
-    queueMicrotask(() => queueMicrotask(() => filler.fill(request)))
+    filler.fill({ id: counter.id, name: counter.id, counter, signature, read, keep: holdReply })
   }
 }

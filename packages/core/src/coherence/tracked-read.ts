@@ -31,8 +31,11 @@ const NO_KEY = -2
 export async function trackedRead(filler: Redis, terms: Terms, key: Buffer, read: KeyRead): Promise<Reading> {
   const fields = terms.hasFieldTtls ? read.fields : undefined
   const command = makeCommand(filler, read.buffers, [read.name, key, ...read.args])
-  // Not a Pipeline: those outlive every minor collection, and a stream of fills made each pause for milliseconds.
-  filler.stream.cork()
+  const { stream } = filler
+  // The fills of one event-loop turn leave together, after the callers have had their replies.
+  stream.cork()
+  setImmediate(() => stream.uncork())
+  // Not a Pipeline: those outlive minor collections, and a stream of them makes each pause for milliseconds.
   const sent = [
     terms.mode === 'tracking' && filler.call('client', 'CACHING', 'YES'),
     filler.call('multi'),
@@ -42,7 +45,6 @@ export async function trackedRead(filler: Redis, terms: Terms, key: Buffer, read
     fields && fields !== 'all' && filler.call('hpttl', [key, 'FIELDS', fields.length, ...fields]),
     filler.callBuffer('exec'),
   ]
-  filler.stream.uncork()
 
   const results = (await Promise.all(sent)).at(-1) as [reply: unknown, ttl: unknown, fields?: unknown[]]
   const error = results.find((result) => result instanceof Error)

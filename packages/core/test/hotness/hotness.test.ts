@@ -129,7 +129,7 @@ test('a key that changes at every read is write-hot for a while; a burst of writ
 test("a detector's rules come after the instance's own local: false and report: false", () => {
   const { policy, hotness, read } = create([
     { match: 'flag:*', local: false },
-    { match: 'token:*', report: false },
+    { match: 'token:*', report: false, threshold: 20 },
     { match: 'product:*' },
   ])
   const reported = new Set()

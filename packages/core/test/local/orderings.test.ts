@@ -142,7 +142,8 @@ test(`no ordering of up to ${LENGTH} reads, fills, writes, invalidations and dis
     const { steps, check } = world(hotness, clock)
     for (const name of ordering) await steps()[name]()
     const outcome = check()
-    outcomes[outcome]++
+    // Each fill leaves an immediate behind, which holds on to its world until it has run.
+    if (outcomes[outcome]++ % 1000 === 0) await new Promise(setImmediate)
     if (outcome === 'stale') stale.push(ordering.join(' '))
     if (ordering.length === LENGTH) return
     for (const [name, step] of Object.entries(steps())) {
