@@ -37,7 +37,7 @@ test.each([
   expect(JSON.stringify([suspended, cache.stats()])).not.toContain('secret')
 })
 
-test.each([[['-@write', '-@scripting', '-@dangerous']], [['resetkeys', '~k']]])(
+test.each([[['-@write', '-@scripting', '-info']], [['resetkeys', '~k']]])(
   'a user with %j is still served locally',
   async (rules) => {
     const { cache, redis, plain } = await restricted(rules, { maxStale: '1h' })
