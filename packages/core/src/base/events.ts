@@ -50,13 +50,13 @@ export class Events {
     this.#emitter.off(name, listener)
   }
 
-  isHeard(name: keyof HotCacheEvents): boolean {
+  #isHeard(name: keyof HotCacheEvents): boolean {
     return this.#emitter.listenerCount(name) > 0
   }
 
   emit<Name extends keyof HotCacheEvents>(name: Name, event: HotCacheEvents[Name]): void {
     if (name === 'error') this.errors++
-    if (this.isHeard(name)) queueMicrotask(() => this.isHeard(name) && this.#emitter.emit(name, event))
+    if (this.#isHeard(name)) queueMicrotask(() => this.#isHeard(name) && this.#emitter.emit(name, event))
   }
 
   /** Reports a background failure. Only the cause's message is kept: ioredis attaches a command's arguments. */

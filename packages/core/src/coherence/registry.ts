@@ -2,6 +2,7 @@ import type { Redis } from 'ioredis'
 import { OWN_PREFIX } from '../protocol/keys.js'
 import type { RedisNode } from '../redis/connection.js'
 import { unlessRefused } from '../redis/refusal.js'
+import { NOW } from '../redis/script.js'
 import type { Topology } from '../redis/topology.js'
 
 /** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */
@@ -12,13 +13,11 @@ const SPARE_MS = 5000
  */
 const MISSING_MS = 60_000
 
-const NOW = `local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local key = KEYS[1]
+const PRELUDE = `${NOW}local key = KEYS[1]
 `
 
 // The score of 'since' is the registry's time of creation, negated to keep it apart from the expiries.
-const REGISTER = `${NOW}local before = redis.call('ZSCORE', key, ARGV[1])
+const REGISTER = `${PRELUDE}local before = redis.call('ZSCORE', key, ARGV[1])
 if before and tonumber(before) > now + ARGV[2] then return {before, before} end
 redis.call('ZADD', key, 'NX', -now, 'since', now, ARGV[1])
 redis.call('ZADD', key, now + ARGV[2] + ${SPARE_MS}, ARGV[1])
@@ -27,7 +26,7 @@ redis.call('EXPIRE', key, 86400)
 return {before or '', redis.call('ZSCORE', key, ARGV[1])}`
 
 // The write fails where instances cannot register either: on a replica, or out of memory.
-const LIST = `${NOW}redis.call('ZADD', key, 'NX', -now, 'since')
+const LIST = `${PRELUDE}redis.call('ZADD', key, 'NX', -now, 'since')
 redis.call('EXPIRE', key, 86400)
 return {now + redis.call('ZSCORE', key, 'since'), redis.call('ZRANGEBYSCORE', key, now - ${MISSING_MS}, '+inf')}`
 

@@ -17,7 +17,7 @@ const MAX_READS_PER_WRITE = 12
 export class Counter {
   readonly id: string
   rule: ParsedRule
-  /** Local hits that `fold` has not yet moved into the window: the hit path touches nothing else. */
+  /** Local hits that `Hotness.flush` has not yet moved into the window: the hit path touches nothing else. */
   hits = 0
   hitBytes = 0
   /** As last announced by a `hot` or `cooled` event. */

@@ -1,13 +1,12 @@
 import { At, MARKER, TOKEN_LENGTH, VERSION } from '../codec/envelope.js'
-import { Script } from '../redis/script.js'
+import { NOW, Script } from '../redis/script.js'
 
 // Every script here is safe to run twice, and none can put a value where its token is no longer found.
 
 const PRELUDE = `
   local token = ARGV[1]
   local magic = string.char(${MARKER}, ${VERSION})
-  local time = redis.call('TIME')
-  local now = time[1] * 1000 + math.floor(time[2] / 1000)
+  ${NOW}
   local function header(holder, leaseEnd, awaited)
     return magic .. token .. holder .. struct.pack('>I6BI6', leaseEnd, awaited, now)
   end`
