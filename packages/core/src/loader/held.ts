@@ -47,12 +47,14 @@ export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
 }
 
 /** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
-export function holdIfHot(parts: Parts, { key, name }: Look, entry: Envelope, settings: Settings): void {
+export function holdIfHot(parts: Parts, { key }: Look, entry: Envelope, settings: Settings): void {
   const { hotness, coherence, prefix } = parts
   const counter = hotness.counter(key)
   if (!counter || !hotness.mayHold(counter, 'entry')) return
   if (coherence.filler.isBig(key, ENTRY, entry.payload.length)) return
-  void coherence.fillEntry(key, counter, (bytes) =>
+  // The copy keeps the counter's own string: the caller's may be a slice that keeps a large text alive.
+  const name = prefix + counter.id
+  void coherence.fillEntry(counter.id, counter, (bytes) =>
     bytes ? prepare(parts, name, bytes, settings) : undefined,
   )
   for (const [id, version] of entry.stamps) {

@@ -39,6 +39,13 @@ test('1 MB key names, and keys cut out of 1 MB texts, are not kept', async () =>
   expect(await growth()).toBeLessThan(8 * MiB)
 })
 
+test('the copy of an entry does not keep the text that its key was cut out of', async () => {
+  const { child, growth } = await measured({ rules: HOLD_ALL })
+  await child.call('readKeys', 'cut-out-of-a-request-body:', 40, { slice: MiB, command: 'getOrLoad' })
+  expect((await child.call('stats')).localEntries).toBeGreaterThan(30)
+  expect(await growth()).toBeLessThan(8 * MiB)
+})
+
 test.each([
   ['get', (pipeline, key) => pipeline.set(key, '商'.repeat(50_000))],
   ['getBuffer', (pipeline, key) => pipeline.set(key, 'x'.repeat(100_000))],

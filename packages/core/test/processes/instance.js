@@ -63,8 +63,13 @@ serveCalls({
   async readKeys(prefix, keys, { padding = 0, slice = 0, command = 'get' } = {}) {
     for (let index = 0; index < keys; index++) {
       const name = `${prefix}${index}`.padEnd(padding, '.')
-      const key = Buffer.from(name.padEnd(slice)).toString().slice(0, name.length)
-      for (let read = 0; read < 3; read++) await redis[command](key)
+      for (let read = 0; read < 3; read++) {
+        // Cut anew for each read, as each comes from a request of its own.
+        const key = Buffer.from(name.padEnd(slice)).toString().slice(0, name.length)
+        await (command === 'getOrLoad'
+          ? cache.getOrLoad(key, () => index, { ttl: '1m' })
+          : redis[command](key))
+      }
     }
   },
 })
