@@ -2,8 +2,9 @@ import slotOfKey from 'cluster-key-slot'
 import type { Cluster, Redis } from 'ioredis'
 import { messageOf } from '../base/errors.js'
 import type { RedisNode } from '../redis/connection.js'
+import { isDenial, isReplyError } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
-import { DENIED_RETRY_TICKS, isDenial, Line } from './line.js'
+import { DENIED_RETRY_TICKS, Line } from './line.js'
 
 export interface BusOptions {
   /** The start of its connections' names. */
@@ -101,7 +102,8 @@ export class Bus {
       (error) => {
         this.unsent++
         if (isDenial(error)) this.#deniedTicks = DENIED_RETRY_TICKS
-        this.#failed(error)
+        // A line reports its own failure, once. What it was carrying when it closed says nothing more.
+        if (isReplyError(error)) this.#failed(error)
       },
     )
   }

@@ -18,9 +18,10 @@ import {
   toInstance,
 } from '../protocol/messages.js'
 import type { RuleCounts } from '../protocol/rule-counts.js'
+import { isDenial } from '../redis/refusal.js'
 import { type Client, Topology } from '../redis/topology.js'
 import { Bus } from './bus.js'
-import { isDenial, TICK_MS } from './line.js'
+import { TICK_MS } from './line.js'
 import { Reporter } from './reporter.js'
 import { totalsOf } from './totals.js'
 import { VERSION } from './version.js'
@@ -155,6 +156,7 @@ export class Fleet {
   /** Notices may have been missed, so this starts over as a newcomer. */
   #join(): void {
     this.#stopReporting()
+    if (this.#bus.denied) return
     this.#problem = undefined
     this.#ticksSinceRoster = 0
     if (this.#expectsDetectors) this.#broadcast({ type: 'knock', from: this.id })

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis'
-import { messageOf } from '../base/errors.js'
 import { closeConnection, type RedisNode } from '../redis/connection.js'
+import { isDenial } from '../redis/refusal.js'
 
 /** The owner calls `tick` this often. Time is counted in ticks, so a stalled event loop is no outage. */
 export const TICK_MS = 250
@@ -12,10 +12,6 @@ export const DENIED_RETRY_TICKS = 120
 
 /** Unanswered bytes at which further commands are refused: nothing queues without bound. */
 const MAX_PENDING_BYTES = 8 << 20
-
-export function isDenial(error: unknown): boolean {
-  return /NOPERM|unknown command/i.test(messageOf(error))
-}
 
 export interface LineOptions {
   name: string

@@ -17,6 +17,11 @@ export function isRefusal(error: unknown): error is Error {
   )
 }
 
+/** Whether the refusal comes from an ACL or from a server without the command, so only an operator can end it. */
+export function isDenial(error: unknown): boolean {
+  return isReplyError(error) && /NOPERM|unknown command/i.test(error.message)
+}
+
 /** The reply, or undefined if the command is not allowed or not known there. */
 export function unlessRefused<T>(reply: Promise<T>): Promise<T | undefined> {
   return reply.catch((error: unknown) => {

@@ -1,9 +1,11 @@
 import { startRedis, until } from '@hotkeep/testkit'
 import { Redis as Redis5 } from 'ioredis5'
 import { expect, onTestFinished, test } from 'vitest'
+import { Bus } from '../../src/fleet/bus.js'
 import { createHotCache } from '../../src/index.js'
 import { ROSTER_CHANNEL } from '../../src/protocol/channels.js'
 import { toInstance } from '../../src/protocol/messages.js'
+import { Topology } from '../../src/redis/topology.js'
 
 const detectors = [{ id: '0123456789abcdef', sharded: false }]
 const ROSTER = toInstance.encode({ type: 'roster', detectors, reportMs: 10, statusMs: 1000, step: 1 })
@@ -84,4 +86,28 @@ test.each([
   expect(cache.stats()).toMatchObject({ detectors: 0, reports: 0 })
   expect(errors.filter((message) => /fleet|detector/.test(message))).toEqual([])
   await until(async () => !(await connections()).includes('fleet:send'))
+})
+
+test('the messages that are lost behind a refused one do not hide the refusal', async () => {
+  const { server } = await setUp()
+  await server.command('acl', 'setuser', 'app', 'on', '>secret', '~*', '&open', '+@all')
+  const topology = new Topology(server.client({ username: 'app', password: 'secret' }))
+  await until(() => topology.nodes().length > 0)
+  const failures = []
+  const onFailure = ({ message }) => failures.push(message) && bus.rest()
+  const bus = new Bus(topology, {
+    name: 'fleet',
+    channels: ['open'],
+    onListening() {},
+    onMessage() {},
+    onFailure,
+  })
+  onTestFinished(() => bus.follow(false))
+  bus.follow(true)
+  await server.command('client', 'pause', 60_000, 'write')
+
+  await Promise.all(['closed', 'open'].map((channel) => bus.send(channel, Buffer.from('message'))))
+  await server.command('client', 'unpause')
+
+  expect([bus.unsent, failures]).toEqual([2, [expect.stringMatching(/^NOPERM/)]])
 })
