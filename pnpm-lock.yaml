@@ -18,9 +18,6 @@ importers:
       '@biomejs/biome':
         specifier: ~2.6.12
         version: 2.6.12
-      '@types/markdown-it':
-        specifier: ^14.2.0
-        version: 14.2.0
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
@@ -30,9 +27,6 @@ importers:
       fast-check:
         specifier: ~4.11.1
         version: 4.11.1
-      markdown-it:
-        specifier: ^15.2.2
-        version: 15.2.2
       publint:
         specifier: ^0.3.25
         version: 0.3.25
@@ -460,7 +454,10 @@ importers:
         version: 1.6.32
 
   packages/snippets:
-    devDependencies:
+    dependencies:
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@nestjs/cache-manager':
         specifier: ^12.0.5
         version: 12.0.5(@nestjs/common@12.8.0(reflect-metadata@0.2.2)(rxjs@7.8.2))(@nestjs/core@12.8.0)(cache-manager@7.2.9)(keyv@5.6.0)(rxjs@7.8.2)
@@ -470,12 +467,15 @@ importers:
       '@opentelemetry/api':
         specifier: ~1.9.0
         version: 1.9.1
-      '@types/pg':
-        specifier: ^8.15.0
-        version: 8.23.1
+      '@opentelemetry/sdk-metrics':
+        specifier: ^2.12.2
+        version: 2.12.2(@opentelemetry/api@1.9.1)
       cache-manager:
         specifier: ^7.2.9
         version: 7.2.9
+      github-slugger:
+        specifier: ^2.0.0
+        version: 2.0.0
       hotkeep:
         specifier: workspace:*
         version: link:../core
@@ -491,6 +491,9 @@ importers:
       keyv:
         specifier: ^5.6.0
         version: 5.6.0
+      markdown-it:
+        specifier: ^15.2.2
+        version: 15.2.2
       pg:
         specifier: ^8.23.1
         version: 8.23.1
@@ -500,6 +503,16 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      tinyglobby:
+        specifier: ^0.2.15
+        version: 0.2.17
+    devDependencies:
+      '@types/markdown-it':
+        specifier: ^14.2.0
+        version: 14.2.0
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
 
   packages/testkit:
     dependencies:
@@ -1887,6 +1900,9 @@ packages:
   get-proto@1.0.1:
     resolution: {integrity: sha512-sTSfBjoXBp89JvIKIefqw7U2CCebsc74kiY6awiGogKtoSGbgjYE/G/+l9sF3MWFPNc9IcoOC4ODfKHfxFmp0g==}
     engines: {node: '>= 0.4'}
+
+  github-slugger@2.0.0:
+    resolution: {integrity: sha512-IaOQ9puYtjrkq7Y0Ygl9KDZnrf/aiUJYUpVf89y8kyaxbRG7Y1SrX/jaumrv81vc61+kiMempujsM3Yw7w5qcw==}
 
   gopd@1.2.0:
     resolution: {integrity: sha512-ZUKRh6/kUFoAiTAtTYPZJ3hw9wNxx+BIBOijnlG9PnrJsCcSjs1wyyD6vJpaYtgnzDrKYRSqf3OO6Rfa93xsRg==}
@@ -4107,6 +4123,8 @@ snapshots:
     dependencies:
       dunder-proto: 1.0.1
       es-object-atoms: 1.1.2
+
+  github-slugger@2.0.0: {}
 
   gopd@1.2.0: {}
 

@@ -24,12 +24,7 @@ const tasks = {
 
   async check(args) {
     await build()
-    const { checkSnippets } = await import('./check-snippets.js')
-    return (
-      (await run('tsc', ['-p', 'scripts'])) ||
-      checkSnippets() ||
-      run('biome', ['check', '--error-on-warnings', ...args])
-    )
+    return (await run('tsc', ['-p', 'scripts'])) || run('biome', ['check', '--error-on-warnings', ...args])
   },
 
   async test(args) {

@@ -4,9 +4,10 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { codeBlocks } from './code-blocks.js'
+import { readPage } from '../packages/snippets/dist/manual.js'
+import { startPostgres, startRedis } from '../packages/testkit/dist/index.js'
 import { publicPackages } from './pack.js'
-import { loadTestkit, ROOT } from './workspace.js'
+import { ROOT } from './workspace.js'
 
 const BIN = join(ROOT, 'node_modules/.bin')
 const COMMAND_LIMIT_MS = 600_000
@@ -82,7 +83,6 @@ async function runJobs(app, nodes, env) {
 
 /** It packs a fresh clone, so it tests the last commit. */
 export async function testPackages() {
-  const { startPostgres, startRedis } = await loadTestkit()
   const [redis, postgres] = await Promise.all([startRedis(), startPostgres()])
   const work = mkdtempSync(join(tmpdir(), 'hotkeep-packages-'))
   const clone = join(work, 'hotkeep')
@@ -94,10 +94,10 @@ export async function testPackages() {
     await exec(runtimes, ['npm', 'install', ...aliases])
     const nodes = Object.keys(NODES).map((alias) => join(runtimes, 'node_modules', alias, 'bin/node'))
 
-    const blocks = codeBlocks(join(clone, 'docs/install.md'), ['sh'])
+    const { snippets } = readPage('docs/install.md')
     for (const { name, marker, others } of ROUTES) {
       console.log(`From ${name}`)
-      const commands = blocks.find(({ code }) => code.includes(marker))?.code
+      const commands = snippets.find(({ code }) => code.includes(marker))?.code
       if (!commands) throw new Error(`docs/install.md has no commands to install from ${name}`)
       const app = newApp(join(work, name))
       await exec(app, ['sh', '-ec', commands], { env })
