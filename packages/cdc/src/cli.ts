@@ -3,7 +3,7 @@ import { Command, Option } from 'commander'
 import { messageOf } from 'hotkeep/protocol'
 import { pino } from 'pino'
 import { readConfig } from './config/file.js'
-import { logging } from './reconcile/logged.js'
+import { logging } from './reconcile/logging.js'
 import { checkDatabase, reconcile, startCdc } from './start.js'
 
 /** Of `reconcile --dry-run`, when it finds differences. */

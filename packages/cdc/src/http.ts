@@ -5,7 +5,7 @@ import { createAdaptorServer } from '@hono/node-server'
 import { Hono } from 'hono'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import { Counter, Gauge, Registry } from 'prom-client'
-import type { CdcStatus } from './start.js'
+import type { CdcStatus } from './status.js'
 
 type Metric = [name: string, help: string, read: (status: CdcStatus) => number]
 

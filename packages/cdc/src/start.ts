@@ -1,14 +1,14 @@
-import { checkInteger, checkObject, messageOf } from 'hotkeep/protocol'
+import { checkInteger, checkObject } from 'hotkeep/protocol'
 import type { Logger } from 'pino'
 import { type CdcConfig, parseConfig } from './config/schema.js'
-import { type Context, openContext } from './follow/context.js'
-import { Follower, type Status } from './follow/follower.js'
+import { openContext } from './context/context.js'
+import { Follower } from './follow/follower.js'
 import { serveHttp } from './http.js'
-import { rest } from './poll.js'
-import { logging } from './reconcile/logged.js'
 import { type ReconcileOptions, type ReconcileReport, Reconciliation } from './reconcile/reconcile.js'
+import { reconcileOnSchedule } from './reconcile/schedule.js'
 import { checkSource, openSource } from './source/open.js'
 import { databaseFailure } from './source/source.js'
+import type { CdcStatus } from './status.js'
 
 export interface CdcOptions {
   /** Serves /metrics, /health and /ready on this port; 0 takes a free one. Default: no HTTP. */
@@ -17,12 +17,6 @@ export interface CdcOptions {
   host?: string | undefined
   /** Default: none, so nothing is logged. */
   logger?: Logger | undefined
-}
-
-export interface CdcStatus extends Status {
-  /** Totals of the scheduled reconciliations that have ended. */
-  reconcileChecked: number
-  reconcileDifferences: number
 }
 
 export interface Cdc {
@@ -64,34 +58,11 @@ export async function startCdc(config: CdcConfig, options: CdcOptions = {}): Pro
       if (port !== undefined) http = await serveHttp(status, port, host)
     }
     await Promise.all([serving(), running.started])
-    void reconcileOnSchedule(context, running, totals, stop.signal)
+    void reconcileOnSchedule(context, () => status().role === 'leader', totals, stop.signal)
     return { url: http?.url, status, close }
   } catch (error) {
     await close()
     throw databaseFailure(context.settings.source, error)
-  }
-}
-
-async function reconcileOnSchedule(
-  context: Context,
-  follower: Follower,
-  totals: Omit<CdcStatus, keyof Status>,
-  signal: AbortSignal,
-) {
-  const { log, source, settings } = context
-  const { every } = settings.reconcile
-  while (every !== undefined && (await rest(every, signal))) {
-    if (follower.status().role !== 'leader') continue
-    try {
-      const report = await new Reconciliation(context, { ...logging(log), signal }).run(
-        await source.inspect(),
-      )
-      totals.reconcileChecked += report.checked
-      totals.reconcileDifferences += report.differences
-      log.info(report, 'Reconciled')
-    } catch (error) {
-      if (!signal.aborted) log.warn({ cause: messageOf(error) }, 'Could not reconcile')
-    }
   }
 }
 

@@ -1,44 +1,20 @@
 import { checkKey, checkLabel } from 'hotkeep/protocol'
-import { columnsOf, type Mapping, type Shape, type Target } from '../mapping/mapping.js'
+import type { Target } from '../mapping/mapping.js'
 import { type Row, spell, unspell } from '../mapping/spelling.js'
-import type { Columns } from '../mapping/template.js'
 import type { Mark } from '../source/source.js'
+import { fits } from './fits.js'
+import type { Table } from './table.js'
 
 /** Reading stops at about this many characters of keys, until the batch before has been applied. */
 const FULL_SIZE = 500_000
 /** What a key costs beyond its characters. */
 const OVERHEAD = 32
 
-/** A mapping with its table as it is now. There is no shape while the table does not exist. */
-export class Table {
-  readonly mapping: Mapping
-  readonly shape: Shape | undefined
-  /** With those that it had until lately, by which its keys were spelt. */
-  readonly columns: Columns
-  readonly used: string[]
-
-  constructor(mapping: Mapping, shape: Shape | undefined, former?: Shape) {
-    this.mapping = mapping
-    this.shape = shape
-    this.columns = new Map([...(former?.columns ?? []), ...(shape?.columns ?? [])])
-    this.used = columnsOf(mapping)
-  }
-}
-
 /** An entry to write, with what finds its row. */
 export interface Refill {
   values: Row
   id: string | undefined
   tags: string[]
-}
-
-/** The SDK refuses some text as a key or a tag. No entry can have it, so there is nothing to invalidate. */
-export function fits(check: (text: unknown, where: string) => string, text: string): boolean {
-  try {
-    return check(text, '') === text
-  } catch {
-    return false
-  }
 }
 
 /** What a stretch of the log calls for. It keeps each key once, and no rows. */

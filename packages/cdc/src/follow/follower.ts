@@ -1,15 +1,15 @@
 import { Problems } from 'hotkeep/protocol'
-import { rest } from '../poll.js'
+import { rest } from '../base/wait.js'
+import type { Context } from '../context/context.js'
+import { Ledger } from '../context/ledger.js'
 import { Gap } from '../source/source.js'
-import type { Context } from './context.js'
-import { Ledger } from './ledger.js'
 import type { Counts } from './pipeline.js'
 import { type Office, Reshaped, Term } from './term.js'
 
 const RETRY_MS = 500
 const INTERRUPTED = 'Cannot follow the change log'
 
-export interface Status extends Counts {
+export interface FollowerStatus extends Counts {
   /** `'starting'` also covers the time from a failure until the log is read again. */
   role: 'leader' | 'standby' | 'starting' | 'stopped'
   /** The age of the oldest change that waits, or the time since a failure if longer. 0 on a standby. */
@@ -24,7 +24,7 @@ export class Follower {
   readonly started: Promise<void>
   readonly #office: Office
   readonly #stop = new AbortController()
-  #role: Status['role'] = 'starting'
+  #role: FollowerStatus['role'] = 'starting'
   #term: Term | undefined
   #interruptedAt: number | undefined
   #running: Promise<void> | undefined
@@ -43,7 +43,7 @@ export class Follower {
     })
   }
 
-  status(): Status {
+  status(): FollowerStatus {
     const { counts, problems } = this.#office
     const now = Date.now()
     const since = Math.min(this.#term?.pipeline?.oldest ?? now, this.#interruptedAt ?? now)

@@ -1,11 +1,12 @@
 import { once } from 'node:events'
+import { rest } from '../base/wait.js'
+import type { Context } from '../context/context.js'
 import type { Row } from '../mapping/spelling.js'
-import { rest } from '../poll.js'
 import type { Feed, Mark, Stream } from '../source/source.js'
-import { invalidate } from './apply.js'
-import { Batch, type Table } from './batch.js'
-import type { Context } from './context.js'
+import { Batch } from './batch.js'
+import { invalidate } from './invalidate.js'
 import { type RefillCounts, refill } from './refill.js'
+import type { Table } from './table.js'
 
 const MAX_REFILLS = 4
 /** Batches that may wait for their second invalidation, by their changes. */
@@ -85,7 +86,7 @@ export class Pipeline implements Feed {
     this.#filled()
   }
 
-  begin(time: number): void {
+  committedAt(time: number): void {
     this.#time = time
   }
 

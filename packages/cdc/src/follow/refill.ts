@@ -1,8 +1,8 @@
 import { messageOf } from 'hotkeep/protocol'
+import type { Context } from '../context/context.js'
 import type { Shape, Target } from '../mapping/mapping.js'
 import { rowsByKey } from '../source/lookup.js'
 import type { Batch, Refill } from './batch.js'
-import type { Context } from './context.js'
 
 const ENTRIES_PER_LOAD = 500
 const LOAD_TIMEOUT_MS = 10_000

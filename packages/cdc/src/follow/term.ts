@@ -1,11 +1,12 @@
 import { HotkeepError, type Problems } from 'hotkeep/protocol'
+import { digest } from '../base/digest.js'
+import { rest } from '../base/wait.js'
+import type { Context } from '../context/context.js'
+import type { Checkpoint, Ledger } from '../context/ledger.js'
 import { type Mapping, type Shape, templatesOf } from '../mapping/mapping.js'
-import { rest } from '../poll.js'
-import { type Catalog, digest, Gap, type Mark } from '../source/source.js'
-import { Table } from './batch.js'
-import type { Context } from './context.js'
-import type { Checkpoint, Ledger } from './ledger.js'
+import { type Catalog, Gap, type Mark } from '../source/source.js'
 import { type Counts, Pipeline } from './pipeline.js'
+import { Table } from './table.js'
 
 const SAVE_MS = 250
 const INSPECT_MS = 1000
@@ -131,7 +132,7 @@ export class Term {
         { cause: gap.message },
         'Changes may have been missed, so every mapped entry is retired',
       )
-      return { mark: await catalog.begin(this.#abort.signal), gap }
+      return { mark: await catalog.freshMark(this.#abort.signal), gap }
     }
   }
 

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import type { Shape } from '../mapping/mapping.js'
 import type { Row } from '../mapping/spelling.js'
@@ -24,7 +23,7 @@ export interface Feed {
   /** Any of the table's rows may have changed. `mayAdd`: some may have appeared. */
   retire(table: string, reason: string, mayAdd: boolean): void
   /** What follows was committed at this time, in milliseconds by the database's clock. */
-  begin(time: number): void
+  committedAt(time: number): void
   /** Everything before the mark has been fed. */
   advance(mark: Mark): void
   /** Any sign of life from the server. */
@@ -55,7 +54,7 @@ export interface Catalog {
   /** Throws a `Gap` unless the log can be read from the mark. */
   verify(mark: Mark): Promise<void>
   /** A mark from which to read. Every transaction before it is visible. */
-  begin(signal: AbortSignal): Promise<Mark>
+  freshMark(signal: AbortSignal): Promise<Mark>
   follow(mark: Mark, feed: Feed): Stream
 }
 
@@ -71,10 +70,6 @@ export interface Source {
   /** These columns of every row, in bounded memory. */
   scan(shape: Shape, columns: readonly string[]): AsyncIterable<Row>
   close(): Promise<void>
-}
-
-export function digest(value: unknown): string {
-  return hash('sha256', JSON.stringify(value), 'hex').slice(0, 16)
 }
 
 /** A driver's error may carry the query or the login, so only its message is kept. */

@@ -78,7 +78,7 @@ export class BinlogEvents {
     const position = nextPosition > 0 ? positionOf(this.#file, nextPosition) : this.#mark.position + 1n
     this.#group = { position, thread: undefined, isBegun: standalone === false }
     this.#xa.begin()
-    this.#feed.begin(timestamp)
+    this.#feed.committedAt(timestamp)
   }
 
   /** The mark moves only between groups, as a row event cannot be read without its group's start. */

@@ -1,9 +1,10 @@
 import { withDeadline } from 'hotkeep/protocol'
 import mysql, { type Pool, type PoolConnection } from 'mysql2'
+import { digest } from '../../base/digest.js'
 import type { Settings } from '../../config/schema.js'
 import type { Shape } from '../../mapping/mapping.js'
 import type { Row } from '../../mapping/spelling.js'
-import { type Catalog, digest, Gap, QUERY_TIMEOUT_MS, type Source } from '../source.js'
+import { type Catalog, Gap, QUERY_TIMEOUT_MS, type Source } from '../source.js'
 import { positionOf } from './position.js'
 import { inspectServer, logEnd } from './server.js'
 import { codeOf, type Query, quote } from './sql.js'
@@ -68,7 +69,7 @@ export class MysqlSource implements Source {
         const isPurged = files.every(({ Log_name: name }) => position < positionOf(name, 0))
         throw new Gap(isPurged ? 'the binlog was purged past the checkpoint' : 'the binlog was reset')
       },
-      async begin(signal) {
+      async freshMark(signal) {
         const position = positionOf(...(await logEnd(query)).place)
         const mark = { log: server.log, position: await visibility.before(position, signal) }
         return stamped((feed) => follow(mark, feed), mark, signal)

@@ -14,7 +14,7 @@ export async function stamped(open: (feed: Feed) => Stream, mark: Mark, signal: 
       onAbort = () => fail(limit.reason)
       limit.addEventListener('abort', onAbort)
       const advance = ({ stamp }: Mark) => stamp !== undefined && resolve({ ...mark, stamp })
-      stream = open({ advance, fail, change() {}, retire() {}, begin() {}, heard() {} })
+      stream = open({ advance, fail, change() {}, retire() {}, committedAt() {}, heard() {} })
     })
   } finally {
     limit.removeEventListener('abort', onAbort)

@@ -1,6 +1,6 @@
+import { digest } from '../../base/digest.js'
 import { checkMapping, columnsOf, type Mapping, type Shape } from '../../mapping/mapping.js'
 import type { Kind } from '../../mapping/spelling.js'
-import { digest } from '../source.js'
 import { type Cascade, cascadesInto } from './cascades.js'
 import type { Server } from './server.js'
 import { codeOf, isDenied, type Query, quote } from './sql.js'

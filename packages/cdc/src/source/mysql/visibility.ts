@@ -1,4 +1,4 @@
-import { poll } from '../../poll.js'
+import { poll } from '../../base/wait.js'
 import { positionOf } from './position.js'
 import { type Server, variables } from './server.js'
 import type { Query } from './sql.js'

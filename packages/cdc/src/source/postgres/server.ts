@@ -1,4 +1,4 @@
-import { digest } from '../source.js'
+import { digest } from '../../base/digest.js'
 import { type Query, quote } from './sql.js'
 import type { MappedTable } from './tables.js'
 

@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { poll } from '../../poll.js'
+import { poll } from '../../base/wait.js'
 import { Gap, type Mark } from '../source.js'
 import { parseLsn, type Query } from './sql.js'
 

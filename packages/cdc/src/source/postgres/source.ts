@@ -1,9 +1,10 @@
 import { withDeadline } from 'hotkeep/protocol'
 import pg from 'pg'
+import { digest } from '../../base/digest.js'
 import type { Settings } from '../../config/schema.js'
 import type { Shape } from '../../mapping/mapping.js'
 import type { Row } from '../../mapping/spelling.js'
-import { type Catalog, digest, QUERY_TIMEOUT_MS, type Source } from '../source.js'
+import { type Catalog, QUERY_TIMEOUT_MS, type Source } from '../source.js'
 import { inspectServer } from './server.js'
 import { Slot } from './slot.js'
 import { parseLsn, type Query, quote } from './sql.js'
@@ -60,7 +61,7 @@ export class PostgresSource implements Source {
       ],
       version: digest([server.log, server.setUp, tables.map(({ shape }) => shape.version)]),
       verify: (mark) => slot.verify(mark),
-      begin: (signal) => slot.create(signal),
+      freshMark: (signal) => slot.create(signal),
       follow: (mark, feed) => new WalStream(this.#login, { name, query, tables, mark, feed }),
     }
   }

@@ -1,8 +1,8 @@
 import { withDeadline } from 'hotkeep/protocol'
 import type pg from 'pg'
 import { LogicalReplicationService, type Pgoutput } from 'pg-logical-replication'
+import { poll } from '../../base/wait.js'
 import type { Row } from '../../mapping/spelling.js'
-import { poll } from '../../poll.js'
 import { type Feed, Gap, type Mark, type Stream } from '../source.js'
 import { TextPlugin } from './plugin.js'
 import { formatLsn, parseLsn, type Query } from './sql.js'
@@ -109,7 +109,7 @@ export class WalStream implements Stream {
       this.#change(relation, before, after)
     } else if (message.tag === 'begin') {
       this.#xid = message.xid
-      this.#feed.begin(Number(message.commitTime) / 1000)
+      this.#feed.committedAt(Number(message.commitTime) / 1000)
     } else if (message.tag === 'commit') {
       this.#xid = undefined
       this.#advance(message.commitEndLsn)

@@ -1,6 +1,6 @@
+import { digest } from '../../base/digest.js'
 import { checkMapping, columnsOf, type Mapping, type Shape } from '../../mapping/mapping.js'
 import type { Kind } from '../../mapping/spelling.js'
-import { digest } from '../source.js'
 import { type Query, quote } from './sql.js'
 
 /** A table, or one of its partitions or heirs. */

@@ -1,12 +1,11 @@
 import { createHotCache, type HotCache } from 'hotkeep'
-import { type Client, connectByUrl, withDeadline } from 'hotkeep/protocol'
+import { type Client, connectByUrl } from 'hotkeep/protocol'
 import { Cluster, Redis } from 'ioredis'
 import { type Logger, pino } from 'pino'
 import type { Settings } from '../config/schema.js'
 import { openSource } from '../source/open.js'
 import type { Source } from '../source/source.js'
-
-const REDIS_TIMEOUT_MS = 5000
+import { REDIS_TIMEOUT_MS } from './redis.js'
 
 /** The connections that following and reconciling share. */
 export interface Context {
@@ -42,12 +41,4 @@ export async function openContext(
     redis.disconnect()
   }
   return { settings, log, source, redis, cache, close }
-}
-
-export function answered<Reply>(command: Promise<Reply>): Promise<Reply> {
-  return withDeadline(command, REDIS_TIMEOUT_MS, 'A Redis command')
-}
-
-export function mastersOf(redis: Client): Redis[] {
-  return redis instanceof Cluster ? redis.nodes('master') : [redis as Redis]
 }

@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { HotkeepError, OWN_PREFIX } from 'hotkeep/protocol'
 import { z } from 'zod'
 import type { Mark } from '../source/source.js'
-import { answered, type Context, mastersOf } from './context.js'
+import type { Context } from './context.js'
+import { answered, mastersOf } from './redis.js'
 
-export const LEASE_MS = 5000
+const LEASE_MS = 5000
 const FORMAT = 1
 
 /** Redis has confirmed everything before the mark. */
