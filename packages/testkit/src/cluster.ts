@@ -8,7 +8,7 @@ import { type Address, onAll, ServerGroup, type TopologyOptions, untilServers } 
 export interface ClusterGroupOptions extends TopologyOptions {
   /** Replicas for each master. Default 0. */
   replicas?: 0 | 1
-  /** Milliseconds without an answer after which a node counts as failed. Default 3,000. */
+  /** Milliseconds without an answer after which a node counts as failed. Default 15,000, as Redis's own. */
   nodeTimeout?: number
 }
 
@@ -24,7 +24,7 @@ export class ClusterGroup extends ServerGroup {
   readonly #args: string[]
   #view: NodeView[] = []
 
-  private constructor({ proxied, args = [], nodeTimeout = 3000 }: ClusterGroupOptions) {
+  private constructor({ proxied, args = [], nodeTimeout = 15_000 }: ClusterGroupOptions) {
     super(proxied)
     this.#args = [
       ...['--cluster-enabled', 'yes', '--cluster-node-timeout', `${nodeTimeout}`],

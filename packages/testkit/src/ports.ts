@@ -1,4 +1,6 @@
 import { randomInt } from 'node:crypto'
+import { createSocket } from 'node:dgram'
+import { once } from 'node:events'
 import { createServer } from 'node:net'
 
 export const HOST = '127.0.0.1'
@@ -9,6 +11,22 @@ const FIRST_PORT = 10_000
 const PORT_COUNT = 10_000
 const START_ATTEMPTS = 10
 
+/**
+ * Keeps every other caller, in any process, off a TCP port while nothing listens there: before its server
+ * starts, and while it is down. The UDP port of the same number is the mark, and goes with this process.
+ */
+async function reserve(port: number): Promise<boolean> {
+  const mark = createSocket('udp4').unref()
+  try {
+    await once(mark.bind({ port, address: HOST, exclusive: true }), 'listening')
+    return true
+  } catch (error) {
+    mark.close()
+    if (isPortTaken(error)) return false
+    throw error
+  }
+}
+
 function isFree(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const probe = createServer((socket) => socket.destroy())
@@ -18,14 +36,14 @@ function isFree(port: number): Promise<boolean> {
 }
 
 function isPortTaken(error: unknown): boolean {
-  return /address already in use/i.test(String(error))
+  return /address already in use|EADDRINUSE/i.test(String(error))
 }
 
-/** A loopback port that was free a moment ago. */
+/** A loopback port that was free a moment ago, and that is not given out again while this process lives. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = FIRST_PORT + randomInt(PORT_COUNT)
-    if (await isFree(port)) return port
+    if ((await reserve(port)) && (await isFree(port))) return port
   }
 }
 

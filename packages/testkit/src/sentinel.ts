@@ -3,7 +3,7 @@ import type { ClientOptions, RedisServer } from './redis.js'
 import { type Address, onAll, ServerGroup, type TopologyOptions, untilServers } from './server-group.js'
 
 export interface SentinelOptions extends TopologyOptions {
-  /** Milliseconds without an answer after which the sentinels replace the master. Default 2,000. */
+  /** Milliseconds without an answer after which the sentinels replace the master. Default 30,000, as Sentinel's own. */
   downAfter?: number
 }
 
@@ -90,7 +90,7 @@ export class SentinelGroup extends ServerGroup {
     return replicas.some((one) => field(one, 'flags') === 'slave' && field(one, 'master-host') !== '?')
   }
 
-  async #form({ args = [], downAfter = 2000 }: SentinelOptions): Promise<void> {
+  async #form({ args = [], downAfter = 30_000 }: SentinelOptions): Promise<void> {
     const master = await this.startServer({ args })
     const replica = await this.startServer({ args: ['--replicaof', master.host, `${master.port}`, ...args] })
     this.#masterPort = master.port

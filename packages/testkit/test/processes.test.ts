@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { expect, onTestFinished, test } from 'vitest'
-import { startProcess, startRedis, until } from '../src/index.js'
+import { freePort, startProcess, startRedis, until } from '../src/index.js'
 
 function startChild() {
   const child = startProcess(new URL('./fixtures/child.js', import.meta.url))
@@ -41,6 +41,12 @@ test('a server and its files go when the process that started it is killed', asy
   const successor = createServer()
   await until(() => once(successor.listen(port, '127.0.0.1'), 'listening'))
   successor.close()
+})
+
+test('no port is given out twice, though nothing listens on it', async () => {
+  // Among 600 of 10,000 ports drawn at random, some would all but certainly be the same.
+  const ports = await Promise.all(Array.from({ length: 600 }, freePort))
+  expect(new Set(ports).size).toBe(600)
 })
 
 test('a server counts commands, allows DEBUG and restarts empty on its port', async () => {

@@ -1,13 +1,12 @@
 import { sleep, startCluster } from '@hotkeep/testkit'
 import type { Log } from '../history/journal.js'
 import { CLIENT_KEYS, ROWS } from '../worker/plan.js'
-import { commonFaults, faultMs, inDoubt, NEVER_MS, rejoin, type Stage, untilReplicating } from './stage.js'
+import { commonFaults, faultMs, inDoubt, rejoin, type Stage, untilReplicating } from './stage.js'
 
 const KEYS_PER_RESHARD = 8
 
 export async function cluster(log: Log): Promise<Stage> {
-  // Nodes gossip at least twice in this time, so a longer one would slow their agreement down.
-  const group = await startCluster({ replicas: 1, nodeTimeout: NEVER_MS / 8 })
+  const group = await startCluster({ replicas: 1 })
   const slots = [...CLIENT_KEYS, ...ROWS.map((row) => `hk:chaos:${row}`)].map((key) => group.slotOf(key))
   return {
     target: { topology: 'cluster', seeds: group.seeds },
