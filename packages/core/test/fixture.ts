@@ -1,11 +1,14 @@
 import { startProxy, startRedis, until } from '@hotkeep/testkit'
 import { Redis } from 'ioredis'
 import { Redis as Redis5 } from 'ioredis5'
-import { onTestFinished } from 'vitest'
+import { onTestFinished, vi } from 'vitest'
 import { createHotCache } from '../src/index.js'
 
 /** Every key is hot from its first read, and stays so for the whole test. */
 export const HOLD_ALL = [{ match: '*', threshold: 1, window: '1m' }]
+
+/** For tests that count hits or copies: under the default, a stall of 0.7 s makes a heartbeat late and a read miss. */
+export const STEADY = { maxStale: '1m' }
 
 export const MODES = ['tracking', 'broadcast']
 
@@ -28,7 +31,8 @@ export async function setUp(serverOptions = {}) {
   }
 
   function wrap(client, options = {}) {
-    const cache = createHotCache(client, { rules: HOLD_ALL, ...options })
+    // A busy machine must not look like an outage. For the default, pass `redisTimeout: undefined`.
+    const cache = createHotCache(client, { rules: HOLD_ALL, redisTimeout: '20s', ...options })
     onTestFinished(() => cache.close())
     return cache
   }
@@ -64,6 +68,11 @@ export async function readLocally(cache, read) {
     { message: `a local answer to ${read}` },
   )
   return value
+}
+
+/** Repeats assertions until they hold, for a state that is reached late or that a late heartbeat interrupts. */
+export function eventually(assertions) {
+  return vi.waitFor(assertions, { timeout: 15_000, interval: 10 })
 }
 
 export function collect(cache, name) {

@@ -51,8 +51,7 @@ export class Fence {
     return withDeadline(link.drain(), this.#timeoutMs, 'a fence').catch(() => {
       // With nothing held, and no fill until the next heartbeat, later fences need not wait for this link.
       this.totals.fenceTimeouts++
-      link.lease.until = 0
-      this.#tier.dropAll(link.lease)
+      link.distrust()
     })
   }
 }

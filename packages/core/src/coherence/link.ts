@@ -84,6 +84,13 @@ export class Link {
     return Promise.all([this.#receiver.ping(), probe ?? this.filler.ping()])
   }
 
+  /** Drops the copies and makes none until a heartbeat is answered. One is sent now: the next may be minutes away. */
+  distrust(): void {
+    this.lease.until = 0
+    this.#parts.tier.dropAll(this.lease)
+    this.#heartbeat?.beat()
+  }
+
   /** Stops serving at once. To `leave` the registry spares others a wait for this instance's lease to run out. */
   async close(leave: boolean): Promise<void> {
     if (this.#closed) return

@@ -1,6 +1,6 @@
 import { startProcess, startProxy, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { MODES, readLocally, setUp } from '../fixture.js'
+import { MODES, readLocally, STEADY, setUp } from '../fixture.js'
 
 describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
   test.each(['addUnderLock', 'addUnderWatch'])(
@@ -89,9 +89,18 @@ test('replies keep their order behind a fence, which they share', async () => {
   expect(cache.stats()).toMatchObject({ fences: 1, fenceTimeouts: 1, localEntries: 0 })
 })
 
+test('after a fence has timed out, copies are served again as soon as the link answers', async () => {
+  const { cache, redis, link } = await behind()
+  await redis.setnx('lock', 1)
+  expect(cache.stats()).toMatchObject({ fenceTimeouts: 1, serving: false })
+  link('receiver').release()
+  expect(await readLocally(cache, () => redis.get('k'))).toBe('new')
+})
+
 test('no fence is raised for a failed grant, for a key exempted by rule, or while nothing is held', async () => {
   const { instance } = await setUp()
   const cache = await instance({
+    ...STEADY,
     rules: [
       { match: 'rate:*', fence: false },
       { match: 'k', threshold: 1, window: '1m' },
