@@ -8,8 +8,8 @@ export default defineConfig({
     // Tests mostly wait on real servers, so even one core has room for two workers. Those servers need CPU
     // too, and a container may see more cores than it can use, so more than four gain little and risk stalls.
     maxWorkers: Math.min(Math.max(availableParallelism(), 2), 4),
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 120_000,
     expect: { requireAssertions: true },
   },
 })

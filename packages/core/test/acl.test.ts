@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { collect, readLocally, setUp } from './fixture.js'
+import { collect, eventually, readLocally, setUp } from './fixture.js'
 
 const manual = readFileSync(new URL('../../../docs/managed-redis.md', import.meta.url), 'utf8')
 const documented = /```text\n(.*?)\n```/s.exec(manual)[1].split(/\s+/)
@@ -34,7 +34,9 @@ test('the documented ACL is enough for everything that the SDK does', async () =
   await cache.invalidate('user:1', { confirm: true })
   await cache.invalidateTags('users')
   await cache.invalidatePrefix('user:')
-  expect(cache.stats()).toMatchObject({ reason: undefined, links: [{ invalidation: 'tracking' }] })
+  await eventually(() =>
+    expect(cache.stats()).toMatchObject({ reason: undefined, links: [{ invalidation: 'tracking' }] }),
+  )
   await cache.close()
 
   // ioredis announces its own name and version, and an instance may look for detectors; both can do without.

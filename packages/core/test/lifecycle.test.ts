@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { readLocally, setUp } from './fixture.js'
+import { readLocally, STEADY, setUp } from './fixture.js'
 
 test.each([
   ['close', 'PONG\n'],
@@ -33,7 +33,7 @@ test('close() leaves no connection, timer, listener or key, and the client passe
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 20
   hook.enable()
-  const cache = wrap(client)
+  const cache = wrap(client, STEADY)
   await readLocally(cache, () => cache.client.get('k'))
   await cache.close()
   hook.disable()

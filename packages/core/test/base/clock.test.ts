@@ -31,7 +31,7 @@ test('a stalled event loop is not taken for a timeout', async () => {
   await plain.ping()
   await new Promise(setImmediate)
   const answer = withDeadline(plain.ping(), 10, 'PING')
-  block(500)
+  block(2000)
   expect(await answer).toBe('PONG')
   await expect(withDeadline(new Promise(() => {}), 10, 'PING')).rejects.toThrow(
     'PING got no answer within 10 ms',

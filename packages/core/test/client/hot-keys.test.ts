@@ -1,6 +1,7 @@
-import { until } from '@hotkeep/testkit'
-import { describe, expect, test } from 'vitest'
-import { collect, MODES, readLocally, setUp } from '../fixture.js'
+import { FakeClock, until } from '@hotkeep/testkit'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { HotCache } from '../../src/cache.js'
+import { collect, eventually, HOLD_ALL, MODES, readLocally, STEADY, setUp } from '../fixture.js'
 
 const PRODUCTS = { rules: [{ match: 'product:*', threshold: 20, window: '10s' }], maxStale: '1m' }
 
@@ -8,9 +9,18 @@ async function repeat(times, read) {
   for (let done = 0; done < times; done++) await read()
 }
 
+/** An instance for which no time passes, however slow the machine is. */
+async function onFakeClock(client, options) {
+  const clock = new FakeClock()
+  const cache = new HotCache(client, options, clock)
+  onTestFinished(() => cache.close())
+  await cache.ready()
+  return { cache, clock }
+}
+
 test('reads of a hot key stop reaching Redis', async () => {
-  const { server, plain, instance } = await setUp()
-  const cache = await instance(PRODUCTS)
+  const { server, plain, connect } = await setUp()
+  const { cache } = await onFakeClock(connect(), PRODUCTS)
   await plain.set('product:1', 'tea')
   await repeat(19, () => cache.client.get('product:1'))
   expect(cache.explain('product:1')).toMatchObject({ hot: false, held: false, reason: 'it is not hot' })
@@ -46,8 +56,8 @@ test.each([
   ],
   ['product:1', { rules: [{ match: '*' }], mode: 'observe' }, /'observe' mode/],
 ])('%s is counted but not held under %j', async (key, options, reason) => {
-  const { server, instance } = await setUp()
-  const cache = await instance(options)
+  const { server, connect } = await setUp()
+  const { cache } = await onFakeClock(connect(), options)
   await repeat(200, () => cache.client.get(key))
   expect(cache.explain(key)).toMatchObject({ hot: true, held: false, reason: expect.stringMatching(reason) })
   expect(await server.calls('get')).toBe(200)
@@ -86,11 +96,16 @@ describe.each(MODES)('with %s', (invalidation) => {
 })
 
 test('a copy that is in use is replaced before its maximum age, so no read reaches Redis', async () => {
-  const { instance } = await setUp()
-  const cache = await instance({ invalidation: 'broadcast', maxStale: '3s' })
+  const { connect } = await setUp()
+  const { cache, clock } = await onFakeClock(connect(), { rules: HOLD_ALL, invalidation: 'broadcast' })
   await readLocally(cache, () => cache.client.get('k'))
   const { misses, fills } = cache.stats()
+  clock.advance(800)
   await until(async () => (await cache.client.get('k')) === null && cache.stats().fills > fills)
+  // The first copy ended at 1,000 ms, as did its lease.
+  clock.advance(400)
+  await until(() => cache.stats().serving)
+  expect(await cache.client.get('k')).toBe(null)
   expect(cache.stats().misses).toBe(misses)
 })
 
@@ -135,7 +150,10 @@ test('each kind of read is held, with its Buffer variant, also for a missing key
 
 test('MGET asks Redis only for the keys that have no copy', async () => {
   const { plain, proxied } = await setUp()
-  const { cache, redis, link } = await proxied({ rules: [{ match: 'hot:*', threshold: 1 }] })
+  const { cache, redis, link } = await proxied({
+    ...STEADY,
+    rules: [{ match: 'hot:*', threshold: 1, window: '1m' }],
+  })
   await plain.mset('hot:1', 'a', 'cold:1', 'b', 'hot:2', 'c')
   await readLocally(cache, () => redis.mget('hot:1', 'hot:2'))
   expect(await redis.mget(['hot:1', 'cold:1'], 'hot:2', 'cold:2')).toEqual(['a', 'b', 'c', null])
@@ -152,7 +170,7 @@ test('reads of a hot key that never recur are not filled', async () => {
 
 test('a key that another client writes as often as it is read is reported as write-hot', async () => {
   const { plain, instance } = await setUp()
-  const cache = await instance()
+  const cache = await instance(STEADY)
   const writeHot = collect(cache, 'writeHot')
   for (let round = 0; round < 300; round++) {
     await cache.client.get('stock')
@@ -180,6 +198,6 @@ test('a key that cools loses its copy', async () => {
   const cache = await instance({ rules: [{ match: '*', threshold: 1, window: '200ms' }] })
   const cooled = collect(cache, 'cooled')
   await readLocally(cache, () => cache.client.get('k'))
-  await until(() => cooled.length > 0 && !cache.isHot('k'))
-  expect(cache.stats()).toMatchObject({ localEntries: 0, localBytes: 0, hotKeys: 0 })
+  await eventually(() => expect(cache.stats()).toMatchObject({ localEntries: 0, localBytes: 0, hotKeys: 0 }))
+  expect([cooled.at(-1), cache.isHot('k')]).toEqual([{ key: 'k' }, false])
 })

@@ -1,6 +1,6 @@
 import { startProcess, until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
-import { collect, HOLD_ALL, readLocally, setUp } from '../fixture.js'
+import { collect, HOLD_ALL, readLocally, STEADY, setUp } from '../fixture.js'
 
 const MiB = 1 << 20
 /** The docs' bound beside `maxBytes`: 2 MiB fixed, and 1 KiB for each of `maxEntries` + 10,000 counters. */
@@ -12,7 +12,7 @@ async function measured(options) {
     execArgv: ['--expose-gc'],
   })
   onTestFinished(() => child.kill())
-  await child.call('start', world.server.port, options)
+  await child.call('start', world.server.port, { ...STEADY, redisTimeout: '20s', ...options })
   const before = await child.call('memory')
   return { ...world, child, growth: async () => (await child.call('memory')) - before }
 }
@@ -67,7 +67,7 @@ test.each([
 
 test('at maxEntries, the copy that was read least lately goes', async () => {
   const { instance } = await setUp()
-  const cache = await instance({ local: { maxEntries: 2 } })
+  const cache = await instance({ ...STEADY, local: { maxEntries: 2 } })
   for (const key of ['a', 'b', 'a', 'c']) await readLocally(cache, () => cache.client.get(key))
   expect(['a', 'b', 'c'].map((key) => cache.explain(key).held)).toEqual([true, false, true])
 })

@@ -71,7 +71,11 @@ describe('no false alarm', { timeout: 60_000 }, () => {
   test('for entries and replies on the nodes of a Cluster', async () => {
     const cluster = await startCluster()
     onTestFinished(() => cluster.stop())
-    const cache = createHotCache(cluster.client(), { rules: HOLD_ALL, maxStale: '500ms' })
+    const cache = createHotCache(cluster.client(), {
+      rules: HOLD_ALL,
+      maxStale: '500ms',
+      redisTimeout: '20s',
+    })
     onTestFinished(() => cache.close())
     await cache.client.sadd('a', 'x', 'y')
     await until(
@@ -130,7 +134,9 @@ describe('no false alarm', { timeout: 60_000 }, () => {
 
 test('an audit leaves no tracking entry', { timeout: 60_000 }, async () => {
   const { server, plain, instance } = await setUp()
-  const cache = await instance({ maxStale: '10s' })
+  // Each new connection sends CLIENT too, so none may still be opening.
+  const cache = await instance({ maxStale: '10s', fleet: false })
+  await plain.ping()
   await readLocally(cache, () => cache.client.get('k'))
   const asked = await server.calls('client')
   await audited(cache, 2)

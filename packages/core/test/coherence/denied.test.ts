@@ -1,6 +1,6 @@
 import { freePort, until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { collect, readLocally, setUp } from '../fixture.js'
+import { collect, eventually, readLocally, STEADY, setUp } from '../fixture.js'
 
 /** An instance whose user may do everything, less what `rules` take away. */
 async function restricted(rules, options = {}) {
@@ -17,7 +17,12 @@ test('where CLIENT is denied, auto falls back to broadcasts and says why', async
   const { cache, redis, plain, fallback } = await restricted(['-client'], { maxStale: '300ms' })
   await readLocally(cache, () => redis.get('k'))
   expect(fallback).toMatchObject([{ reason: expect.stringMatching(/^key tracking is refused \(NOPERM/) }])
-  expect(cache.stats()).toMatchObject({ reason: fallback[0].reason, links: [{ invalidation: 'broadcast' }] })
+  await eventually(() =>
+    expect(cache.stats()).toMatchObject({
+      reason: fallback[0].reason,
+      links: [{ invalidation: 'broadcast' }],
+    }),
+  )
   await plain.set('k', 'new')
   await until(async () => (await redis.get('k')) === 'new')
 })
@@ -48,7 +53,7 @@ test.each([[['-@write', '-@scripting', '-info']], [['resetkeys', '~k']]])(
 )
 
 test('where a fill is denied, it is reported and not tried at every read', async () => {
-  const { cache, redis, error } = await restricted(['-pttl'])
+  const { cache, redis, error } = await restricted(['-pttl'], STEADY)
   await cache.ready()
   await until(async () => (await redis.get('k')) === null && error.length > 0)
   for (let read = 0; read < 50; read++) await redis.get('k')

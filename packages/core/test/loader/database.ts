@@ -3,11 +3,8 @@ import { vi } from 'vitest'
 
 export const TTL = { ttl: '10m' }
 
-/** For tests that are not about outages: a busy machine must not look like one. */
-export const PATIENT = { redisTimeout: '20s' }
-
 /** No key gets hot, so every read goes to Redis. */
-export const COLD = { ...PATIENT, rules: [{ match: '*', local: false }] }
+export const COLD = { rules: [{ match: '*', local: false }] }
 
 /** A loader that has read `value` and stalls until `finish()` or `fail()`. */
 export function stalled(value) {

@@ -7,12 +7,12 @@ import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
 import { anyValue, expectSame } from '../codec/values.js'
 import { collect, readLocally, setUp } from '../fixture.js'
-import { COLD, identityMap, PATIENT, stalled, TTL, times, unreachable } from './database.js'
+import { COLD, identityMap, stalled, TTL, times, unreachable } from './database.js'
 
 describe('values', () => {
   test("are the same from the loader's call, from Redis and from the local tier", async () => {
     const { instance } = await setUp()
-    const [a, b] = await Promise.all([instance(PATIENT), instance(COLD)])
+    const [a, b] = await Promise.all([instance(), instance(COLD)])
     let runs = 0
     const property = fc.asyncProperty(anyValue, fc.boolean(), async (value, frozen) => {
       const [key, options] = [`k${runs++}`, { ...TTL, nullTtl: '10m', frozen }]
@@ -24,7 +24,7 @@ describe('values', () => {
   })
 
   test('are private to each caller, or frozen and shared', async () => {
-    const cache = await (await setUp()).instance(PATIENT)
+    const cache = await (await setUp()).instance()
     const source = { list: [1] }
     const read = (frozen = false) => cache.getOrLoad('k', () => source, { ...TTL, frozen })
     const [first, second, third] = await Promise.all([read(), read(), read(true)])
@@ -42,7 +42,7 @@ describe('values', () => {
     class Money {
       cents = 5
     }
-    const cache = await (await setUp()).instance({ ...PATIENT, classes: { Money } })
+    const cache = await (await setUp()).instance({ classes: { Money } })
     const read = () => cache.getOrLoad('k', () => [new Row(), new Money()], TTL)
     expect(await read()).toStrictEqual([{ id: 1 }, new Money()])
     expect(await readLocally(cache, read)).toStrictEqual([{ id: 1 }, new Money()])
@@ -120,7 +120,7 @@ describe('lifetimes', () => {
   })
 
   test('P4: a copy ends with the ttl, though its key stays for staleIfError', async () => {
-    const cache = await (await setUp()).instance(PATIENT)
+    const cache = await (await setUp()).instance()
     const options = { ttl: '500ms', staleIfError: '1h' }
     await readLocally(cache, () => cache.getOrLoad('k', () => 'old', options))
     await sleep(510)
@@ -164,7 +164,7 @@ describe('staleIfError', () => {
 })
 
 test('bad arguments reject with their cause, for a held key too, and no loader runs', async () => {
-  const cache = await (await setUp()).instance(PATIENT)
+  const cache = await (await setUp()).instance()
   await readLocally(cache, () => cache.getOrLoad('held', () => 1, TTL))
   const loader = vi.fn()
   const calls = [

@@ -1,12 +1,12 @@
 import { until } from '@hotkeep/testkit'
 import { describe, expect, test, vi } from 'vitest'
 import { collect, MODES, readLocally, setUp } from '../fixture.js'
-import { COLD, gauged, PATIENT, stalled, TTL, times } from './database.js'
+import { COLD, gauged, stalled, TTL, times } from './database.js'
 
 describe('a family', () => {
   test.each(MODES)('is retired on all instances, by name alone, in %s mode', async (invalidation) => {
     const { instance, server } = await setUp()
-    const [a, b] = await Promise.all(times(2, () => instance({ ...PATIENT, invalidation })))
+    const [a, b] = await Promise.all(times(2, () => instance({ invalidation })))
     let round = 1
     const users = a.family('user', { ...TTL, version: 3, load: (id) => `${id}.${round}` })
     const posts = a.family('post', { ...TTL, load: () => round })
@@ -88,7 +88,7 @@ describe('a Bloom filter', () => {
 
   test('stops an absent id before the loader, caches nothing of it, and admits it once inserted', async () => {
     const { instance, plain } = await setUp()
-    const cache = await instance(PATIENT)
+    const cache = await instance()
     const load = vi.fn((id) => id)
     const users = cache.family('user', { ...TTL, load, bloom: cache.bloom('ids') })
     await cache.bloom('ids').rebuild(() => ['k'], SIZE)
@@ -104,7 +104,7 @@ describe('a Bloom filter', () => {
 
   test('rules nothing out while it is unbuilt, half built, evicted or unreachable', async () => {
     const { proxied, plain } = await setUp()
-    const { cache, proxy } = await proxied({ redisTimeout: '1s' })
+    const { cache, proxy } = await proxied()
     const filter = cache.bloom('ids')
     const expectOpen = async () => expect(await filter.mightHave(['real'])).toEqual([true])
     await filter.add('another')

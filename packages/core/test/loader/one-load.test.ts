@@ -1,7 +1,7 @@
 import { sleep, startProcess, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { collect, MODES, readLocally, setUp } from '../fixture.js'
-import { COLD, caughtUp, identityMap, PATIENT, stalled, TTL, times, unreachable } from './database.js'
+import { COLD, caughtUp, identityMap, stalled, TTL, times, unreachable } from './database.js'
 
 /** The byte of an entry that says whether another instance waits for it. */
 const isAwaited = async (plain, name) => (await plain.getrangeBuffer(name, 32, 32))[0] === 1
@@ -169,7 +169,7 @@ test('unrelated caches in one process never share a load', async () => {
 describe('refreshAfter', () => {
   test('gives 20 callers on two instances the held value while one load runs', async () => {
     const { instance } = await setUp()
-    const caches = await Promise.all([instance(PATIENT), instance(PATIENT)])
+    const caches = await Promise.all([instance(), instance()])
     const slow = stalled('new')
     const read = (cache) => cache.getOrLoad('k', slow.loader, { ...TTL, refreshAfter: '500ms' })
     await caches[0].set('k', 'old', TTL)
@@ -193,7 +193,7 @@ describe('refreshAfter', () => {
 
 describe('batches', () => {
   test('load only what is missing, once, and keep order and duplicates', async () => {
-    const cache = await (await setUp()).instance(PATIENT)
+    const cache = await (await setUp()).instance()
     await cache.set('b', { held: true }, TTL)
     await readLocally(cache, () => cache.getOrLoad('b', unreachable, TTL))
     const loader = vi.fn(() => new Map([['c', [3]]]))
@@ -220,7 +220,7 @@ describe('batches', () => {
   })
 
   test('of 100,000 keys make one loader call', async () => {
-    const cache = await (await setUp()).instance({ ...PATIENT, rules: [] })
+    const cache = await (await setUp()).instance({ rules: [] })
     const keys = times(100_000, (index) => `k${index}`)
     const loader = vi.fn(identityMap)
     for (let round = 0; round < 2; round++) {
@@ -248,7 +248,7 @@ describe('an AbortSignal', () => {
   })
 
   test("aborts the loader's signal, and frees the key, once nobody waits", async () => {
-    const cache = await (await setUp()).instance(PATIENT)
+    const cache = await (await setUp()).instance()
     const slow = stalled('v')
     const controller = new AbortController()
     const options = { ...TTL, signal: controller.signal }

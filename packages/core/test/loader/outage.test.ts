@@ -3,7 +3,10 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { OverloadError, UnconfirmedError } from '../../src/index.js'
 import { MAX_UNCONFIRMED } from '../../src/loader/unconfirmed.js'
 import { block, collect, readLocally, setUp } from '../fixture.js'
-import { COLD, caughtUp, gauged, PATIENT, stalled, TTL, times, unreachable } from './database.js'
+import { COLD, caughtUp, gauged, stalled, TTL, times, unreachable } from './database.js'
+
+/** The default deadline, in place of the fixture's long one. */
+const HASTY = { redisTimeout: undefined }
 
 const FAULTS = [
   ['killed', (server) => server.kill(), (server) => server.restart()],
@@ -29,7 +32,7 @@ const FAULTS = [
 describe.each(FAULTS)('P8, with Redis %s', (_, fail, recover) => {
   test('600 loads finish under the cap, one for each key, and storing resumes by itself', async () => {
     const { instance, server } = await setUp()
-    const cache = await instance({ loads: { maxConcurrent: 20 }, maxStale: '1m' })
+    const cache = await instance({ ...HASTY, loads: { maxConcurrent: 20 }, maxStale: '1m' })
     await until(() => cache.peek('k').then(() => true))
     await fail(server)
     const loader = vi.fn(gauged((index) => sleep(1).then(() => index)))
@@ -43,7 +46,7 @@ describe.each(FAULTS)('P8, with Redis %s', (_, fail, recover) => {
 
   test('a failed set hides the old value at once, and takes it from Redis afterwards', async () => {
     const { instance, server, plain } = await setUp()
-    const cache = await instance()
+    const cache = await instance(HASTY)
     await readLocally(cache, () => cache.getOrLoad('k', () => 'old', TTL))
     await fail(server)
     await expect(cache.set('k', 'new', TTL)).rejects.toThrow(UnconfirmedError)
@@ -63,7 +66,7 @@ describe.each([
 
   test('rejects, and takes effect everywhere after the outage', async () => {
     const { instance, proxied } = await setUp()
-    const [{ cache: a, proxy }, b] = await Promise.all([proxied(), instance(PATIENT)])
+    const [{ cache: a, proxy }, b] = await Promise.all([proxied(HASTY), instance()])
     await readLocally(b, () => b.getOrLoad('k', () => 1, TAGGED))
     proxy.cut()
     await expect(invalidate(a)).rejects.toMatchObject({ code: 'UNCONFIRMED' })
@@ -73,7 +76,7 @@ describe.each([
 
   test('is honoured here meanwhile, though Redis still serves the old value', async () => {
     const { instance, server } = await setUp()
-    const cache = await instance(PATIENT)
+    const cache = await instance()
     await readLocally(cache, () => cache.getOrLoad('k', () => 1, TAGGED))
     await server.command('acl', 'setuser', 'default', '-unlink')
     await expect(invalidate(cache)).rejects.toThrow(UnconfirmedError)
@@ -82,7 +85,7 @@ describe.each([
 })
 
 test('invalidateAfter returns the result of the write, and reports a failed invalidation', async () => {
-  const { cache, proxy } = await (await setUp()).proxied()
+  const { cache, proxy } = await (await setUp()).proxied(HASTY)
   const errors = collect(cache, 'error')
   proxy.cut()
   expect(await cache.invalidateAfter('k', async () => 'committed')).toBe('committed')
@@ -91,8 +94,8 @@ test('invalidateAfter returns the result of the write, and reports a failed inva
 
 test('past the bound on retries, every entry of the app is invalidated instead', async () => {
   const { proxied, plain } = await setUp()
-  const { cache, proxy } = await proxied({ rules: [] })
-  await Promise.all([cache.set('k5', 1, TTL), plain.set('mine', 1)])
+  const { cache, proxy } = await proxied({ ...HASTY, rules: [] })
+  await Promise.all([until(() => cache.set('k5', 1, TTL).then(() => true)), plain.set('mine', 1)])
   proxy.cut()
   await expect(cache.invalidate(times(MAX_UNCONFIRMED + 1, (index) => `k${index}`))).rejects.toThrow()
   expect(cache.stats().unconfirmedInvalidations).toBeLessThan(1000)
@@ -103,7 +106,7 @@ test('past the bound on retries, every entry of the app is invalidated instead',
 
 test('a set that timed out cannot land after a later write', async () => {
   const { proxied, instance, plain } = await setUp()
-  const [{ cache, link }, other] = await Promise.all([proxied({ rules: [] }), instance(COLD)])
+  const [{ cache, link }, other] = await Promise.all([proxied({ ...HASTY, rules: [] }), instance(COLD)])
   await until(() => cache.set('k', 'first', TTL).then(() => true))
   const stuck = link('commands')
   stuck.holdRequests()
@@ -117,7 +120,7 @@ test('a set that timed out cannot land after a later write', async () => {
 
 describe('while Redis is down', () => {
   async function down(options) {
-    const { cache, proxy } = await (await setUp()).proxied(options)
+    const { cache, proxy } = await (await setUp()).proxied({ ...HASTY, ...options })
     proxy.cut()
     await until(() => !cache.stats().serving)
     return cache
@@ -180,7 +183,7 @@ describe('while Redis is down', () => {
 
 describe('the breaker', () => {
   test('opens on silence, sends nothing while open, and closes by itself', async () => {
-    const { cache, proxy } = await (await setUp()).proxied({ rules: [] })
+    const { cache, proxy } = await (await setUp()).proxied({ ...HASTY, rules: [] })
     const errors = collect(cache, 'error')
     await until(() => cache.set('k', 'stored', TTL).then(() => true))
     proxy.silence()
@@ -198,7 +201,7 @@ describe('the breaker', () => {
 
   test('stays closed through a stall of the event loop', async () => {
     const cache = await (await setUp()).instance({ rules: [], redisTimeout: '1s' })
-    await cache.set('k', 'stored', TTL)
+    await until(() => cache.set('k', 'stored', TTL).then(() => true))
     const read = cache.getOrLoad('k', () => 'loaded', TTL)
     setImmediate(() => block(1500))
     expect(await read).toBe('stored')
@@ -206,7 +209,7 @@ describe('the breaker', () => {
 
   test('gives a large value the time to upload', async () => {
     const { cache, link } = await (await setUp()).proxied({ rules: [], redisTimeout: '1s' })
-    await cache.set('warm-up', 1, TTL)
+    await until(() => cache.set('warm-up', 1, TTL).then(() => true))
     const loader = async () => {
       link('commands').holdRequests()
       setTimeout(() => link('commands').release(), 1500)
@@ -234,7 +237,7 @@ test('a call made while the client is slowly connecting uses Redis', async () =>
   const proxy = await startProxy(server.port)
   onTestFinished(() => proxy.stop())
   proxy.silence()
-  const read = wrap(connect({ port: proxy.port })).getOrLoad('k', () => 'loaded', TTL)
+  const read = wrap(connect({ port: proxy.port }), HASTY).getOrLoad('k', () => 'loaded', TTL)
   await sleep(550)
   proxy.heal()
   expect(await read).toBe('stored')
@@ -251,7 +254,7 @@ test('a Redis that denies scripts is reported, and the loader answers', async ()
 
 test('a Redis that was never there leaves the loader to answer', async () => {
   const { connect, wrap } = await setUp()
-  const cache = wrap(connect({ port: await freePort() }))
+  const cache = wrap(connect({ port: await freePort() }), HASTY)
   expect(await cache.getOrLoad('k', () => 'loaded', TTL)).toBe('loaded')
   await expect(cache.peek('k')).rejects.toMatchObject({ code: 'REDIS_UNAVAILABLE' })
 })

@@ -1,7 +1,7 @@
 import { until } from '@hotkeep/testkit'
 import { describe, expect, test, vi } from 'vitest'
 import { MODES, readLocally, setUp } from '../fixture.js'
-import { COLD, caughtUp, PATIENT, stalled, TTL, times, unreachable } from './database.js'
+import { COLD, caughtUp, stalled, TTL, times, unreachable } from './database.js'
 
 const TAGGED = { ...TTL, tags: ['t'] }
 const KEY = 'user:1:v1'
@@ -18,7 +18,7 @@ const INVALIDATIONS = [
 describe.each(INVALIDATIONS)('P6, by %s', (_, invalidate) => {
   test('a load that it overtook is not stored, and goes only to its earlier callers', async () => {
     const { instance, proxied, plain } = await setUp()
-    const [{ cache: a, link }, b] = await Promise.all([proxied(PATIENT), instance(PATIENT)])
+    const [{ cache: a, link }, b] = await Promise.all([proxied(), instance()])
     const slow = stalled('v1')
     const early = a.getOrLoad(KEY, slow.loader, TAGGED)
     await slow.started()
@@ -34,7 +34,7 @@ describe.each(INVALIDATIONS)('P6, by %s', (_, invalidate) => {
 
   test('nor is it stored when nobody has loaded since', async () => {
     const { instance, plain } = await setUp()
-    const [a, b] = await Promise.all([instance(PATIENT), instance(PATIENT)])
+    const [a, b] = await Promise.all([instance(), instance()])
     const slow = stalled('v1')
     const early = a.getOrLoad(KEY, slow.loader, TAGGED)
     await slow.started()
@@ -93,7 +93,7 @@ test('a read does not share an MGET that was sent before it', async () => {
 
 describe.each(MODES)('in %s mode', (invalidation) => {
   test('P2: a read sees a write of this instance that was not awaited', async () => {
-    const cache = await (await setUp()).instance({ ...PATIENT, invalidation })
+    const cache = await (await setUp()).instance({ invalidation })
     const writes = [
       () => cache.invalidate('k'),
       () => cache.invalidateTags('t'),
@@ -112,7 +112,7 @@ describe.each(MODES)('in %s mode', (invalidation) => {
 
   test('confirm waits for an instance that has not heard', async () => {
     const { instance, proxied } = await setUp()
-    const options = { ...PATIENT, invalidation }
+    const options = { invalidation }
     const [a, { cache: b, link }] = await Promise.all([instance(options), proxied(options)])
     await readLocally(b, () => b.getOrLoad('k', () => 1, TTL))
     link('receiver').holdReplies()
@@ -122,7 +122,7 @@ describe.each(MODES)('in %s mode', (invalidation) => {
 
   test("P10: invalidate drops the copies of the caller's own key, and leaves that key", async () => {
     const { instance, plain } = await setUp()
-    const options = { ...PATIENT, invalidation, maxStale: '10m' }
+    const options = { invalidation, maxStale: '10m' }
     const [a, b] = await Promise.all([instance(options), instance(options)])
     await plain.set('k', 'mine')
     await readLocally(b, () => b.client.get('k'))

@@ -3,7 +3,7 @@ import { Redis as Redis5 } from 'ioredis5'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createHotCache } from '../../src/index.js'
 import { HOLD_ALL, readLocally } from '../fixture.js'
-import { identityMap, PATIENT, stalled, TTL, times, unreachable } from './database.js'
+import { identityMap, stalled, TTL, times, unreachable } from './database.js'
 
 let server
 let sentinel
@@ -19,7 +19,7 @@ function pair(connect, options = {}) {
   const app = `app${apps++}`
   return times(2, () => {
     const client = connect()
-    const cache = createHotCache(client, { app, rules: HOLD_ALL, ...PATIENT, ...options })
+    const cache = createHotCache(client, { app, rules: HOLD_ALL, redisTimeout: '20s', ...options })
     onTestFinished(() => cache.close().then(() => client.disconnect()))
     return cache
   })

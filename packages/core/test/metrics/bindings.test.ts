@@ -7,7 +7,7 @@ import { totalsOf } from '../../src/fleet/totals.js'
 import { METRICS } from '../../src/metrics/table.js'
 import * as opentelemetry from '../../src/opentelemetry.js'
 import * as prometheus from '../../src/prometheus.js'
-import { HOLD_ALL, readLocally, setUp } from '../fixture.js'
+import { HOLD_ALL, readLocally, STEADY, setUp } from '../fixture.js'
 
 class Reader extends MetricReader {
   async onShutdown() {}
@@ -55,6 +55,7 @@ describe.each(Object.entries(BINDINGS))('%s', (_, create) => {
   test('gives what stats() says, by app and rule and never by key, with one call a collection', async () => {
     const { instance } = await setUp()
     const cache = await instance({
+      ...STEADY,
       app: 'shop',
       rules: [{ match: 'token:s3cret*', report: false }, ...HOLD_ALL],
     })

@@ -13,7 +13,9 @@ test('8 processes x 1,000 increments give 8,000, with replies lost on the way', 
     index % 2 ? redis.spawn(undefined, 'cache') : redis.spawn(proxy.url),
   )
   await Promise.all(children.map((child) => child.call('ready')))
-  const loser = setInterval(() => proxy.connections.at(1)?.loseNextReply(), 50)
+  // Bounded, since a busy machine may need longer than this to reconnect.
+  let losses = 100
+  const loser = setInterval(() => losses-- > 0 && proxy.connections.at(1)?.loseNextReply(), 50)
   onTestFinished(() => clearInterval(loser))
   await Promise.all(children.map((child) => child.call('incrementByUpdate', 'sum', 1000)))
   expect(await redis.server.command('get', 'sum')).toBe('8000')

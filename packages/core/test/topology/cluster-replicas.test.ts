@@ -4,7 +4,7 @@ import { join, linkedPorts, PATIENT, sdkConnections, VARIANTS } from './fleet.js
 
 let group
 beforeAll(async () => {
-  group = await startCluster({ replicas: 1, nodeTimeout: 15_000 })
+  group = await startCluster({ replicas: 1 })
 })
 afterAll(() => group?.stop())
 

@@ -1,5 +1,5 @@
 import { startCluster, until } from '@hotkeep/testkit'
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { readLocally } from '../fixture.js'
 import { join, linkedPorts, PATIENT, receivers, VARIANTS } from './fleet.js'
 
@@ -11,9 +11,12 @@ beforeAll(async () => {
   group = await startCluster({ proxied: true, nodeTimeout: 30_000 })
   expect(new Set(KEYS.map((key) => group.nodeOf(key))).size).toBe(3)
 })
-afterEach(async () => {
-  for (const proxy of group.proxies) proxy.heal()
+// Not afterEach, which runs while the test's instances are still open and registering.
+beforeEach(async () => {
   await Promise.all(group.masters.map((master) => master.command('flushall')))
+})
+afterEach(() => {
+  for (const proxy of group.proxies) proxy.heal()
 })
 afterAll(() => group?.stop())
 
@@ -90,8 +93,9 @@ describe.each(VARIANTS)('$title', (variant) => {
   )
 
   test('a lock on one node guards data on another while invalidations are late', async () => {
+    // Not through an instance, whose broadcast could come late and drop the copy.
+    await group.nodeOf('a').command('set', 'a', 1)
     const [one, other] = [await instance(), await instance()]
-    await other.redis.set('a', 1)
     await one.untilLocal('a', '1')
     holdInvalidations('a')
     await other.redis.set('a', 2)
@@ -129,7 +133,7 @@ test('one silent node suspends its own copies and no others', async () => {
 })
 
 test('with natMap, the SDK reaches every node through the mapped address only', async () => {
-  const one = await join(group)
+  const one = await join(group, { cache: PATIENT })
   for (const key of KEYS) await one.cache.getOrLoad(key, () => key, { ttl: '1m' })
   expect(linkedPorts(one)).toEqual(group.proxies.map(({ port }) => port).sort())
   for (const master of group.masters) {

@@ -1,10 +1,11 @@
 import { sleep, startCluster, until } from '@hotkeep/testkit'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { eventually } from '../fixture.js'
 import { join, linkedPorts, PATIENT, VARIANTS } from './fleet.js'
 
 let group
 beforeAll(async () => {
-  group = await startCluster({ nodeTimeout: 15_000 })
+  group = await startCluster()
 })
 afterAll(() => group?.stop())
 
@@ -96,8 +97,7 @@ test('under load, slots move and a node comes and goes, and no update is lost', 
   const ports = group.masters.map(({ port }) => port).sort()
   for (const one of fleet) {
     for (const key of keys) await one.untilLocal(key, `${added[key]}`)
-    await until(() => linkedPorts(one).join() === ports.join())
-    expect(one.cache.stats().links).toHaveLength(3)
+    await eventually(() => expect([linkedPorts(one), one.cache.stats().links.length]).toEqual([ports, 3]))
   }
 })
 
