@@ -1,9 +1,9 @@
 import { randomBytes, randomInt } from 'node:crypto'
 import type { Redis } from 'ioredis'
+import { type Client, checkClient, WRAPPED } from './base/client.js'
 import { type Clock, systemClock } from './base/clock.js'
 import { OptionError } from './base/errors.js'
 import { Events, type HotCacheEvents, type Listener } from './base/events.js'
-import { WRAPPED } from './base/wrapped.js'
 import { ClientState } from './client/client-state.js'
 import { wrapClient } from './client/drop-in.js'
 import { Coherence } from './coherence/coherence.js'
@@ -14,9 +14,9 @@ import { type Explanation, Insight, type KeyReport, type Stats } from './insight
 import { CacheAside } from './loader/cache-aside.js'
 import { type EntryStats, Parts } from './loader/parts.js'
 import { LocalTier } from './local/tier.js'
-import { type HotCacheOptions, isClient, parseOptions } from './options.js'
+import { type HotCacheOptions, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
-import { type Client, Topology } from './redis/topology.js'
+import { Topology } from './redis/topology.js'
 
 /** Wraps an ioredis client: a `Redis`, plain or with Sentinel, or a `Cluster`. */
 export function createHotCache<C extends Client>(client: C, options: HotCacheOptions = {}): HotCache<C> {
@@ -37,9 +37,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
 
   /** Use `createHotCache`. */
   constructor(client: C, options: HotCacheOptions, clock: Clock) {
-    if (!isClient(client)) {
-      throw new OptionError('the client', 'a Redis or a Cluster of ioredis 5 or 6', client)
-    }
+    checkClient(client)
     if (WRAPPED in client)
       throw new OptionError('the client', "the plain client, not another cache's", client)
     const settings = parseOptions(options)

@@ -1,4 +1,5 @@
 import { checkChoice, checkInteger, checkObject } from './base/check.js'
+import { type Client, isClient } from './base/client.js'
 import { type Duration, parseDuration } from './base/duration.js'
 import { OptionError } from './base/errors.js'
 import type { InvalidationMode } from './base/events.js'
@@ -12,7 +13,6 @@ import {
 import type { LocalLimits } from './local/tier.js'
 import { APP_NAME } from './protocol/channels.js'
 import { type ParsedRule, parseRules, type Rule } from './protocol/rules.js'
-import type { Client } from './redis/topology.js'
 
 export interface HotCacheOptions extends CacheAsideOptions {
   /**
@@ -89,10 +89,6 @@ export function parseOptions(input: unknown): Settings {
     fleet: parseFleet(fleet),
     entries: parseCacheAsideOptions(options),
   }
-}
-
-export function isClient(value: unknown): value is Client {
-  return typeof (value as Client | undefined)?.sendCommand === 'function' && 'scriptsSet' in (value as Client)
 }
 
 function parseFleet(value: unknown): boolean | Client {

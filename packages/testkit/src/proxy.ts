@@ -3,14 +3,11 @@ import { createServer, type Socket } from 'node:net'
 import { HOST, onFreePort } from './ports.js'
 import { ProxiedConnection } from './proxied-connection.js'
 
-type Listener = (connection: ProxiedConnection) => void
-
 /** A loopback TCP proxy that injects faults. Its faults also apply to new connections, until `heal()`. */
 export class FaultProxy {
   readonly host = HOST
   readonly #server = createServer({ noDelay: true }, (socket) => this.#accept(socket))
   readonly #connections = new Set<ProxiedConnection>()
-  readonly #listeners = new Set<Listener>()
   #port = 0
   #targetPort: number
   #delay = 0
@@ -46,12 +43,6 @@ export class FaultProxy {
   /** The oldest open connection that matches. */
   find(predicate: (connection: ProxiedConnection) => unknown): ProxiedConnection | undefined {
     return this.connections.find(predicate)
-  }
-
-  /** Calls `listener` for each new connection before any byte passes, so before it has a name. Returns the undo. */
-  onConnection(listener: Listener): () => void {
-    this.#listeners.add(listener)
-    return () => void this.#listeners.delete(listener)
   }
 
   /** Delays each direction by `ms`. */
@@ -106,7 +97,6 @@ export class FaultProxy {
     this.#connections.add(connection)
     connection.delay(this.#delay)
     if (this.#silent) connection.silence()
-    for (const listener of this.#listeners) listener(connection)
   }
 }
 

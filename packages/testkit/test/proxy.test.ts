@@ -94,11 +94,8 @@ test('retarget moves new connections only', async ({ onTestFinished }) => {
   const other = await startRedis()
   onTestFinished(() => other.stop())
   await direct.set('k', 'first')
-  const seen = []
-  proxy.onConnection((one) => seen.push(one))
   proxy.retarget(other.port)
   expect([await client.get('k'), await connect().get('k')]).toEqual(['first', null])
-  expect(seen).toHaveLength(1)
 })
 
 test('what a client sent is kept as a bounded tail', async () => {

@@ -1,7 +1,7 @@
 import { type Ack, type Event, MS, type Setting, type Span } from '../history/events.js'
 
 /** How long after a fault or a lag a process may still be doing without Redis. */
-export const RECOVERY = 3000 * MS
+const RECOVERY = 3000 * MS
 
 export type PromiseName = 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7' | 'P8' | 'confirm'
 

@@ -4,7 +4,7 @@ import { now } from '../history/events.js'
 import type { Log } from '../history/journal.js'
 import { MAX_STALE_MS, type Target } from '../worker/plan.js'
 
-export type ServerFault = (dice: Dice) => Promise<void>
+type ServerFault = (dice: Dice) => Promise<void>
 
 /** The servers of one run, and what can befall them. Each fault resolves when it is over. */
 export interface Stage {

@@ -1,5 +1,5 @@
+import type { Client } from '../base/client.js'
 import { type Command, makeCommand } from '../redis/command.js'
-import type { Client } from '../redis/topology.js'
 
 type Transformers = Record<'argument' | 'reply', Record<string, unknown>>
 

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import { decode, encode } from '@msgpack/msgpack'
 
 /**
@@ -26,11 +25,6 @@ const TIME_BYTES = 6
 /** The version that a tag or family had before a load began. The entry is dead once that has changed. */
 export type Stamp = readonly [id: string, version: string]
 export const NO_STAMPS: readonly Stamp[] = []
-
-/** Names one write, one claim or one version. 72 random bits, as text. */
-export function newToken(): string {
-  return randomBytes(9).toString('base64url')
-}
 
 /** The part of an entry that its writer builds; the scripts put the rest of the header before it. */
 export function encodeTail(freshFor: number, stamps: readonly Stamp[], payload?: Buffer): Buffer {

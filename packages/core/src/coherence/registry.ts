@@ -1,8 +1,8 @@
 import type { Redis } from 'ioredis'
+import { NOW } from '../base/script.js'
 import { OWN_PREFIX } from '../protocol/keys.js'
 import type { RedisNode } from '../redis/connection.js'
 import { unlessRefused } from '../redis/refusal.js'
-import { NOW } from '../redis/script.js'
 import type { Topology } from '../redis/topology.js'
 
 /** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */

@@ -1,5 +1,5 @@
+import { Script } from '../base/script.js'
 import { TOKEN_LENGTH } from '../codec/envelope.js'
-import { Script } from '../redis/script.js'
 
 /** Two hashes of this many bytes stand for an id. Their sums stay exact in Lua's doubles. */
 export const HASH_BYTES = 5

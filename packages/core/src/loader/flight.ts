@@ -1,5 +1,5 @@
 import { HotkeepError } from '../base/errors.js'
-import { newToken } from '../codec/envelope.js'
+import { newToken } from '../base/token.js'
 import { LEASE_MS, LINGER_MS, type Loaded } from './claims.js'
 import { contest, screen, stamp } from './contest.js'
 import { OverloadError } from './errors.js'

@@ -1,5 +1,5 @@
+import type { Argument } from '../base/script.js'
 import { NO_STAMPS, type Stamp } from '../codec/envelope.js'
-import type { Argument } from '../redis/script.js'
 import type { ClaimRequest } from './claims.js'
 import type { Screen } from './job.js'
 import type { Look } from './lookup.js'

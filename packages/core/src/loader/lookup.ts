@@ -1,7 +1,7 @@
 import { withDeadline } from '../base/deadline.js'
+import type { Argument } from '../base/script.js'
 import { At, Envelope } from '../codec/envelope.js'
 import type { Reading } from '../redis/reads.js'
-import type { Argument } from '../redis/script.js'
 import type { Parts } from './parts.js'
 
 const UNTRUSTED = new Error('an invalidation of the key has not been confirmed')

@@ -1,5 +1,5 @@
+import { NOW, Script } from '../base/script.js'
 import { At, MARKER, TOKEN_LENGTH, VERSION } from '../codec/envelope.js'
-import { NOW, Script } from '../redis/script.js'
 
 // Every script here is safe to run twice, and none can put a value where its token is no longer found.
 

@@ -1,5 +1,6 @@
 import { HotkeepError } from '../base/errors.js'
-import { NO_STAMPS, newToken } from '../codec/envelope.js'
+import { newToken } from '../base/token.js'
+import { NO_STAMPS } from '../codec/envelope.js'
 import { stamp } from './contest.js'
 import { UnconfirmedError } from './errors.js'
 import type { Invalidator } from './invalidator.js'

@@ -1,8 +1,9 @@
+import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { OptionError } from '../base/errors.js'
-import { type Client, checkClient, checkKey, checkValue, type Key, type Value } from './arguments.js'
-import { scriptOnce } from './once.js'
-import type { Integer } from './script.js'
+import { checkKey, checkValue, type Key, type Value } from './arguments.js'
+import type { Integer } from './command.js'
+import { commandOnce } from './once.js'
 
 const MAX_VALUES = 100_000
 
@@ -21,7 +22,7 @@ export interface Expiring {
 }
 
 // Lua can unpack only some thousands of values at once. The step is even, so pairs stay together.
-const write = scriptOnce<Integer>(
+const write = commandOnce<Integer>(
   1,
   `
 local command, total = ARGV[1], 0

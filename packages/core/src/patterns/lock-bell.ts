@@ -1,7 +1,8 @@
-import { randomBytes, randomInt } from 'node:crypto'
+import { randomInt } from 'node:crypto'
 import type { Cluster, Redis } from 'ioredis'
+import type { Client } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
-import type { Client } from './arguments.js'
+import { newToken } from '../base/token.js'
 import { BELL_CHANNEL } from './lock-scripts.js'
 
 const IDLE_MS = 10_000
@@ -21,7 +22,7 @@ export interface HandOver {
  */
 export class Bell {
   readonly #redis: Client
-  readonly #id = randomBytes(9).toString('base64url')
+  readonly #id = newToken()
   /** By ticket. */
   readonly listeners = new Map<string, (handOver?: HandOver) => void>()
   #serial = 0

@@ -1,5 +1,6 @@
-import { ownPrefix } from './arguments.js'
-import { type Integer, NOW, script } from './script.js'
+import { NOW } from '../base/script.js'
+import { command, type Integer } from './command.js'
+import { ownPrefix } from './keys.js'
 
 /** Fencing tokens that come with one grant, and so the most holders that can share it in turn. */
 export const TOKENS_PER_GRANT = 64
@@ -37,7 +38,7 @@ end`
  * A token is at least Redis's time in microseconds, and tokens are used more slowly than those pass. So
  * they go on rising when the key is lost.
  */
-export const exchange = script<Integer>(
+export const exchange = command<Integer>(
   1,
   `${STATE}
 local spent, ticket, ttl, patience = ARGV[1], ARGV[3], ARGV[4], tonumber(ARGV[5])
@@ -55,7 +56,7 @@ end
 place = place or #waiting + 1
 
 local function grant(to, ms)
-  owner, expiry, token = to, now + ms, math.max(token + 1, micros) + ${TOKENS_PER_GRANT - 1}
+  owner, expiry, token = to, now + ms, math.max(token + 1, time[1] * 1000000 + time[2]) + ${TOKENS_PER_GRANT - 1}
   return token - ${TOKENS_PER_GRANT - 1}
 end
 local busyUntil, channel, message = expiry, nil, nil
@@ -88,7 +89,7 @@ return reply`,
 )
 
 /** Arguments: a ticket and its TTL. Replies 1 if the ticket still owns the lock. */
-export const extend = script<Integer>(
+export const extend = command<Integer>(
   1,
   `${STATE}
 if owner ~= ARGV[1] then return 0 end

@@ -1,9 +1,11 @@
 import { checkFunction, checkObject } from '../base/check.js'
+import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
-import { type Client, checkClient, ownKey, perClient } from './arguments.js'
+import { ownKey } from './keys.js'
 import { Bell } from './lock-bell.js'
 import { LockQueue } from './lock-queue.js'
 import type { Tenure } from './lock-tenure.js'
+import { perClient } from './per-client.js'
 
 const DAY_MS = 86_400_000
 

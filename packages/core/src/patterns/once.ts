@@ -1,7 +1,10 @@
-import { randomBytes } from 'node:crypto'
 import slotOf from 'cluster-key-slot'
-import { type Client, type Key, ownPrefix, perClient } from './arguments.js'
-import { type Script, script } from './script.js'
+import type { Client } from '../base/client.js'
+import { newToken } from '../base/token.js'
+import type { Key } from './arguments.js'
+import { type Command, command } from './command.js'
+import { ownPrefix } from './keys.js'
+import { perClient } from './per-client.js'
 
 /** How long after its first run a resent command is still recognised. */
 const RECEIPT_MS = 3_600_000
@@ -20,7 +23,7 @@ interface Book {
  */
 class Receipts {
   serial = 0
-  readonly #stem = `${ownPrefix('receipts')}${randomBytes(9).toString('base64url')}:`
+  readonly #stem = `${ownPrefix('receipts')}${newToken()}:`
   readonly #keyPrefix: Buffer
   readonly #books = new Map<number, Book>()
   /** By slot, a suffix that puts a book there, or 0 while none is known. Only in a Cluster. */
@@ -59,8 +62,8 @@ const receiptsOf = perClient((redis) => new Receipts(redis))
  * A script that takes effect once, however often ioredis resends it, and gives the first run's reply each
  * time. A command that finds a later serial in its lane has already been rejected, so it does nothing.
  */
-export function scriptOnce<Reply>(numberOfKeys: number, lua: string): Script<Reply> {
-  const run = script<Reply>(
+export function commandOnce<Reply>(numberOfKeys: number, lua: string): Command<Reply> {
+  const run = command<Reply>(
     numberOfKeys + 1,
     `
 local book, serial, lane = table.remove(KEYS), tonumber(table.remove(ARGV)), table.remove(ARGV)

@@ -1,10 +1,13 @@
 import { checkFunction, checkObject } from '../base/check.js'
+import { type Client, checkClient } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
-import { type Client, checkClient, ownKey, parseUser, type UserId } from './arguments.js'
-import { scriptOnce } from './once.js'
-import { type Integer, NOW, script } from './script.js'
+import { NOW } from '../base/script.js'
+import { parseUser, type UserId } from './arguments.js'
+import { command, type Integer } from './command.js'
+import { ownKey } from './keys.js'
+import { commandOnce } from './once.js'
 
 /** Users in one script call, which keeps each call short. */
 const CHUNK = 2000
@@ -34,10 +37,10 @@ local function count(afresh)
 end`
 
 /** Further arguments: whether to count afresh. */
-const read = script<[count: Integer, validMs: Integer]>(2, `${COUNT}\nreturn count(ARGV[3] == '1')`)
+const read = command<[count: Integer, validMs: Integer]>(2, `${COUNT}\nreturn count(ARGV[3] == '1')`)
 
 /** Further arguments: how long ago the users were seen, and the users as JSON. */
-const write = scriptOnce<unknown>(
+const write = commandOnce<unknown>(
   2,
   `${COUNT}
 local seen, members, args = string.format('%d', now - ARGV[3]), cjson.decode(ARGV[4]), {}

@@ -1,5 +1,6 @@
-import { scriptOnce } from './once.js'
-import { type Integer, NOW, script } from './script.js'
+import { NOW } from '../base/script.js'
+import { command, type Integer } from './command.js'
+import { commandOnce } from './once.js'
 
 /**
  * An instance that saw a sale sold out may answer by itself for this long. So places that come back are
@@ -34,7 +35,7 @@ local function free(places)
 end`
 
 /** Arguments: an id and the stock. Replies 1 if it opened the sale. */
-export const open = scriptOnce<Integer>(
+export const open = commandOnce<Integer>(
   2,
   `
 if redis.call('exists', KEYS[1]) == 1 then return 0 end
@@ -45,7 +46,7 @@ return 1`,
 )
 
 /** Takes users as JSON. Replies, as JSON, with the places left and each user's position; 0 or less lost. */
-export const enter = script<string | null>(
+export const enter = command<string | null>(
   1,
   `${SALE}
 local users, fields = cjson.decode(ARGV[1]), {}
@@ -72,7 +73,7 @@ return '[' .. left .. ',' .. table.concat(positions, ',') .. ']'`,
  * Arguments: the id, wins and returns that the caller knows of. Replies with the next page of each. Returns
  * come only once the wins are complete, so none precedes its win.
  */
-export const changes = script<
+export const changes = command<
   [id: string, left: Integer, more: Integer, wins: string[], returns: string[]] | null
 >(
   1,
@@ -94,10 +95,10 @@ if more == 0 then returned, more = page('r:', ARGV[3], returns) end
 return {id, left, more, won, returned}`,
 )
 
-export const status = script<[stock: Integer, left: Integer] | null>(1, `${SALE}\nreturn {stock, left}`)
+export const status = command<[stock: Integer, left: Integer] | null>(1, `${SALE}\nreturn {stock, left}`)
 
 /** Takes a number of places. Replies with the milliseconds until they are on sale, or -1 if they are too many. */
-export const restock = scriptOnce<Integer | null>(
+export const restock = commandOnce<Integer | null>(
   1,
   `${SALE}
 if stock + ARGV[1] > ${MAX_STOCK} then return -1 end
@@ -106,7 +107,7 @@ return free(ARGV[1])`,
 )
 
 /** Takes a user. Replies with the milliseconds until the place is on sale, or -1 if the user has none. */
-export const giveBack = scriptOnce<Integer | null>(
+export const giveBack = commandOnce<Integer | null>(
   2,
   `${SALE}
 local position = positionOf(ARGV[1])
@@ -117,7 +118,7 @@ return free(1)`,
 )
 
 /** Arguments: how many, and the milliseconds until they are due again. Overdue winners come first. */
-export const take = scriptOnce<[user: string, position: Integer][] | null>(
+export const take = commandOnce<[user: string, position: Integer][] | null>(
   2,
   `${SALE}
 local count, winners = tonumber(ARGV[1]), {}
@@ -137,10 +138,10 @@ return winners`,
 )
 
 /** Takes a user. Replies 1 if the user awaited acknowledgement. */
-export const ack = scriptOnce<Integer | null>(
+export const ack = commandOnce<Integer | null>(
   2,
   `${SALE}\nreturn redis.call('zrem', pending, positionOf(ARGV[1]))`,
 )
 
 /** Replies 1 if there was a sale. */
-export const remove = scriptOnce<Integer>(2, `return math.min(redis.call('unlink', KEYS[1], KEYS[2]), 1)`)
+export const remove = commandOnce<Integer>(2, `return math.min(redis.call('unlink', KEYS[1], KEYS[2]), 1)`)

@@ -1,9 +1,11 @@
-import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { checkInteger, checkObject } from '../base/check.js'
+import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { OptionError } from '../base/errors.js'
-import { type Client, checkClient, ownKey, parseUser, type UserId } from './arguments.js'
+import { newToken } from '../base/token.js'
+import { parseUser, type UserId } from './arguments.js'
+import { ownKey } from './keys.js'
 import { Door, type Outcome } from './sale-door.js'
 import { Roll, whenOpen } from './sale-roll.js'
 import * as scripts from './sale-scripts.js'
@@ -56,7 +58,7 @@ export class FlashSale {
       0,
       scripts.MAX_STOCK,
     )
-    const id = randomBytes(9).toString('base64url')
+    const id = newToken()
     return Number(await scripts.open(this.#redis, this.#withPending, [id, stock])) === 1
   }
 

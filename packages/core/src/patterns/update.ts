@@ -1,19 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { checkFunction, checkInteger, checkObject } from '../base/check.js'
+import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError } from '../base/errors.js'
-import {
-  type Client,
-  checkClient,
-  checkKey,
-  checkValue,
-  type Key,
-  perClient,
-  type Value,
-} from './arguments.js'
-import { scriptOnce } from './once.js'
-import { type Integer, script } from './script.js'
+import { checkKey, checkValue, type Key, type Value } from './arguments.js'
+import { command, type Integer } from './command.js'
+import { commandOnce } from './once.js'
+import { perClient } from './per-client.js'
 
 const LONGEST_BACKOFF_MS = 100
 /** A `change` that takes longer stops holding up this client's other updates of the key. */
@@ -29,9 +23,9 @@ export interface UpdateOptions {
   ttl?: Duration | undefined
 }
 
-const read = script<Buffer | null>(1, `return redis.call('get', KEYS[1])`, 'Buffer')
+const read = command<Buffer | null>(1, `return redis.call('get', KEYS[1])`, 'Buffer')
 
-const compareAndSet = scriptOnce<Integer>(
+const compareAndSet = commandOnce<Integer>(
   1,
   `
 local old, new, ttl = ARGV[1] == '1' and ARGV[2], ARGV[3] == '1' and ARGV[4], ARGV[5]

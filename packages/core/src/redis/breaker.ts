@@ -1,7 +1,7 @@
 import type { Clock } from '../base/clock.js'
 import type { HotkeepError } from '../base/errors.js'
+import type { Argument } from '../base/script.js'
 import type { RedisNode } from './connection.js'
-import type { Argument } from './script.js'
 import { Session } from './session.js'
 
 const FIRST_PROBE_MS = 50

@@ -1,4 +1,4 @@
-import type { Client } from './topology.js'
+import type { Client } from '../base/client.js'
 
 /** The parts of an ioredis Command that are used here; the same in versions 5 and 6. */
 export interface Command {

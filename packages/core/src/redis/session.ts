@@ -1,9 +1,9 @@
 import type { Redis } from 'ioredis'
 import type { Clock } from '../base/clock.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
+import type { Argument } from '../base/script.js'
 import { closeConnection, type RedisNode } from './connection.js'
 import { isReplyError } from './refusal.js'
-import type { Argument } from './script.js'
 
 /** Silence is counted in ticks, not read off a clock, so a stalled event loop costs one tick at most. */
 const TICKS = 8

@@ -1,9 +1,8 @@
 import slotOfKey from 'cluster-key-slot'
 import type { Cluster, Redis } from 'ioredis'
+import type { Client } from '../base/client.js'
 import { isBinaryId, keyBytes, keyId } from '../protocol/keys.js'
 import { RedisNode } from './connection.js'
-
-export type Client = Redis | Cluster
 
 const CLIENT_EVENTS = ['ready', 'close', 'end', 'refresh', '+node', '-node']
 

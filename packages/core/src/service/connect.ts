@@ -1,7 +1,7 @@
 import type * as ioredis from 'ioredis'
+import type { Client } from '../base/client.js'
 import { withDeadline } from '../base/deadline.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
-import type { Client } from '../redis/topology.js'
 
 const CONNECT_TIMEOUT_MS = 10_000
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 
 export type Argument = string | number | Buffer
 
-/** Lua that sets `now` to Redis's clock, in milliseconds. */
+/** Lua that sets `now` to Redis's clock in milliseconds, and `time` to its seconds and microseconds. */
 export const NOW = `local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 `

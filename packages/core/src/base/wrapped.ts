@@ -1,2 +1,0 @@
-/** Set on `cache.client`, and not on the client that it wraps. */
-export const WRAPPED = Symbol.for('hotkeep.wrapped')
