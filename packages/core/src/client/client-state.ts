@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis'
-import type { Argument } from '../coherence/tracked-read.js'
+import type { SentArgument } from '../redis/command.js'
 import type { Topology } from '../redis/topology.js'
 
 const BYPASSES = {
@@ -61,7 +61,7 @@ export class ClientState {
   }
 
   /** Call it as each command is issued. Returns what to call when its reply comes, if anything. */
-  note(name: string, args: readonly Argument[]): ((succeeded: boolean) => void) | undefined {
+  note(name: string, args: readonly SentArgument[]): ((succeeded: boolean) => void) | undefined {
     switch (name) {
       case 'multi': {
         const nested = this.inTransaction

@@ -1,6 +1,6 @@
 import { exists, getKeyIndexes, hasFlag, list } from '@ioredis/commands'
-import type { Argument } from '../coherence/tracked-read.js'
 import { MAX_KEY_BYTES } from '../protocol/keys.js'
+import type { SentArgument } from '../redis/command.js'
 import { HELD_READS } from './held-reads.js'
 
 /** What a command means for the copies. */
@@ -17,7 +17,7 @@ export interface CommandKind {
   /** Which argument gives the number of keys, if one does. */
   readonly countAt: number | undefined
   /** Set if these arguments can ask for exclusivity. It tells, from the raw reply, whether that may have been granted. */
-  readonly grantOf: (args: readonly Argument[]) => ((reply: unknown) => boolean) | undefined
+  readonly grantOf: (args: readonly SentArgument[]) => ((reply: unknown) => boolean) | undefined
 }
 
 const SCRIPTS = ['eval', 'evalsha', 'fcall']
@@ -36,7 +36,7 @@ const GRANTS: [names: string[], granted: (reply: unknown) => boolean][] = [
   [['setnx', 'hsetnx', 'msetnx', 'renamenx', 'incr', 'incrby', 'hincrby'], ifOne],
 ]
 
-function grantOfSet(args: readonly Argument[]): ((reply: unknown) => boolean) | undefined {
+function grantOfSet(args: readonly SentArgument[]): ((reply: unknown) => boolean) | undefined {
   let granted: ((reply: unknown) => boolean) | undefined
   for (let at = 2; at < args.length; at++) {
     const option = String(args[at])
@@ -83,12 +83,12 @@ export function kindOf(name: string): CommandKind {
 }
 
 /** The physical keys that a command names or, if it is unknown, may name. */
-export function keysOf(kind: CommandKind, args: readonly Argument[]): Argument[] {
+export function keysOf(kind: CommandKind, args: readonly SentArgument[]): SentArgument[] {
   if (kind === UNKNOWN) return args.filter((arg) => arg.length <= 2 * MAX_KEY_BYTES)
   // A count of keys beyond the arguments is for Redis to refuse, not for us to iterate up to.
   if (kind.countAt !== undefined && Number(args[kind.countAt]) > args.length) return []
-  const keys: Argument[] = []
-  for (const index of getKeyIndexes(kind.name, args as Argument[])) {
+  const keys: SentArgument[] = []
+  for (const index of getKeyIndexes(kind.name, args as SentArgument[])) {
     const key = args[index]
     if (key !== undefined) keys.push(key)
   }

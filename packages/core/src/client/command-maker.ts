@@ -16,11 +16,8 @@ export class CommandMaker {
 
   /** A command of keys alone, which must be text, as must any `keyPrefix`. */
   make(name: 'get' | 'mget' | 'exists', keys: string[]): Command {
-    const command = makeCommand(this.#client, false, [name])
     const { keyPrefix } = this.#client.options
-    // Set afterwards: ioredis would flatten and inspect them, which costs more than the rest of a merged GET.
-    command.args = keyPrefix ? keys.map((key) => keyPrefix + key) : keys
-    return command
+    return makeCommand(this.#client, name, keyPrefix ? keys.map((key) => keyPrefix + key) : keys)
   }
 
   /** Whether MGET answers what GETs would. An app can set transformers that make them differ. */

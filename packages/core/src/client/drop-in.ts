@@ -7,7 +7,7 @@ import { type CommandKind, kindOf } from './command-kinds.js'
 import { CommandMaker } from './command-maker.js'
 import { hitMethods, type Method } from './hits.js'
 import { MergedGets } from './merged-gets.js'
-import { ReadBatches } from './read-batches.js'
+import { Outbox } from './outbox.js'
 import { Tracker, type TrackerParts } from './tracker.js'
 
 /** The parts of an ioredis client that are reached by name. */
@@ -25,13 +25,13 @@ const FIXED_FIELDS = ['constructor', 'options', 'isCluster', 'scriptsSet', 'adde
 export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C {
   const target = client as unknown as Internals
   const tracker = new Tracker(parts)
-  const batches = new ReadBatches()
+  const outbox = Outbox.of(client)
   const maker = new CommandMaker(client)
-  const merged = new MergedGets({ ...parts, tracker, maker, batches })
+  const merged = new MergedGets({ ...parts, tracker, maker, outbox })
   const direct = (method: string, args: unknown[]) => (target[method] as Method).apply(client, args)
   const forward = (method: string, args: unknown[]) => (target[method] as Method).apply(wrapper, args)
 
-  /** A read on an idle connection is most likely alone in its tick, and is better sent at once. */
+  /** A read on an idle connection is most likely alone in its turn, and is better sent at once. */
   function busySocketOf(command: Command): Writable | undefined {
     const { topology } = parts
     const connection = topology.nodeAt(topology.isCluster ? (command.getSlot() ?? 0) : 0)?.callers
@@ -47,7 +47,7 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
       merged.protect(tracker.idsOf(kind, command.args))
   }
 
-  const hits = Object.entries(hitMethods({ ...parts, tracker, maker, merged, forward }))
+  const hits = Object.entries(hitMethods({ ...parts, tracker, maker, merged, outbox, forward }))
   const overrides = {
     [WRAPPED]: true,
     // ioredis reads these for every command or pipeline and never replaces them; a trip through the proxy is dear.
@@ -55,20 +55,20 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
     ...Object.fromEntries(hits.filter(([name]) => name in client && !Object.hasOwn(target.scriptsSet, name))),
     sendCommand(command: Command, stream?: unknown, node?: unknown) {
       const kind = kindOf(command.name)
-      merged.flush()
-      if (merged.isInFlight) protectMerges(command, kind, stream !== undefined)
-      tracker.track(command, stream === undefined)
-      const isRead = stream === undefined && kind.effect === 'read'
-      const socket = isRead ? busySocketOf(command) : undefined
-      if (socket) batches.add(socket)
-      const reply = direct('sendCommand', [command, stream, node])
-      if (!isRead) batches.flush()
+      const alone = stream === undefined
+      outbox.sendDeferred()
+      if (merged.isInFlight) protectMerges(command, kind, !alone)
+      const sent = tracker.watch(command)
+      const socket = alone && kind.effect === 'read' ? busySocketOf(command) : undefined
+      const reply = outbox.send(command, socket, stream, node)
+      // Redis works on the command meanwhile.
+      if (sent) tracker.note(sent, kind, alone)
       return reply
     },
     // The connection's own handlers and handshake must belong to the caller's client.
     connect: (...args: unknown[]) => direct('connect', args),
     disconnect(...args: unknown[]) {
-      merged.flush()
+      outbox.flush()
       merged.protect()
       parts.state.closing()
       return direct('disconnect', args)

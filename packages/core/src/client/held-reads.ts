@@ -1,5 +1,6 @@
-import type { Argument, KeyRead } from '../coherence/tracked-read.js'
+import type { KeyRead } from '../coherence/tracked-reads.js'
 import { keyId } from '../protocol/keys.js'
+import type { SentArgument } from '../redis/command.js'
 
 /** Reads of one key whose answer depends on nothing but its value and their arguments. */
 export const HELD_READS: ReadonlySet<string> = new Set(
@@ -45,7 +46,7 @@ export function signatureOf(
 }
 
 /** The read that a fill must repeat. It owns its arguments, as the caller may reuse a Buffer. */
-export function keyRead(name: string, buffers: boolean, given: readonly Argument[]): KeyRead {
+export function keyRead(name: string, buffers: boolean, given: readonly SentArgument[]): KeyRead {
   const args = given.map((arg) => (typeof arg === 'string' ? arg : Buffer.from(arg)))
   // EXISTS, TYPE and HLEN count an expired field until Redis removes it, and that is announced.
   const command = name.toLowerCase()

@@ -6,6 +6,7 @@ import type { ClientState } from './client-state.js'
 import type { CommandMaker } from './command-maker.js'
 import { formOf, HELD_READS, signatureOf } from './held-reads.js'
 import type { MergedGets } from './merged-gets.js'
+import type { Outbox } from './outbox.js'
 import type { HeldReply } from './replies.js'
 import type { Tracker } from './tracker.js'
 
@@ -18,13 +19,14 @@ export interface HitParts {
   tracker: Tracker
   maker: CommandMaker
   merged: MergedGets
+  outbox: Outbox
   /** Runs the client's own method, and so sends the command to Redis. */
   forward(method: string, args: unknown[]): unknown
 }
 
 /** The methods that try a copy before Redis. Whatever they do not recognise goes to ioredis untouched. */
 export function hitMethods(parts: HitParts): Record<string, Method> {
-  const { topology, state, tier, tracker, maker, merged, forward } = parts
+  const { topology, state, tier, tracker, maker, merged, outbox, forward } = parts
 
   /** The key is `args[from]`. */
   function tryCopy(form: string, given: unknown[], from: number): unknown {
@@ -62,7 +64,7 @@ export function hitMethods(parts: HitParts): Record<string, Method> {
     if (missing.length === keys.length) return forward(method, given)
 
     // Merged within the command, not after it, so that its reply keeps its place in the order.
-    merged.flush()
+    outbox.sendDeferred()
     tracker.onNext = (command) => {
       tracker.onNext = undefined
       const { transformReply } = command

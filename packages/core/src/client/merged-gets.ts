@@ -4,7 +4,7 @@ import type { Command } from '../redis/command.js'
 import { isReplyError } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { CommandMaker } from './command-maker.js'
-import type { ReadBatches } from './read-batches.js'
+import type { Outbox } from './outbox.js'
 import type { Tracker } from './tracker.js'
 
 /** A merge leaves at this size, so that Redis works on one while the next is being made. */
@@ -13,13 +13,15 @@ const MOST_KEYS = 64
 const FEWEST_KEYS = 4
 /** How long nothing is merged after a whole merge had to be asked again. */
 const PAUSE_MS = 1000
+/** How long merges take an EXISTS along, after one has met a null. */
+const EXPECT_NULLS_MS = 10_000
 
 interface Merge {
   keys: string[]
   /** For each key, its caller's `resolve` and `reject`. */
   callers: ((outcome: never) => void)[]
   /** A GET's own outcome, by place. */
-  checks: Map<number, Promise<Outcome>>
+  checks: Map<number, Promise<Outcome>> | undefined
 }
 
 type Outcome = string | null | Error
@@ -28,16 +30,17 @@ export interface MergeParts {
   topology: Topology
   tracker: Tracker
   maker: CommandMaker
-  batches: ReadBatches
+  outbox: Outbox
   clock: Clock
 }
 
 /**
- * Sends the GETs of one tick as one MGET, which costs ioredis and Redis a fraction as much.
+ * Sends the GETs of one event-loop turn as one MGET, which costs ioredis and Redis a fraction as much.
  *
- * MGET answers null where GET would fail with WRONGTYPE, so an EXISTS of the same keys goes with it. If
- * the two disagree, or either fails, real GETs give the answers, and later replies wait for those. Such a
- * GET must not run after a later command that changes its outcome; `protect` sends it ahead of that.
+ * MGET answers null where GET would fail with WRONGTYPE. Where nulls are to be expected, an EXISTS of the
+ * same keys goes with it. Unless that explains them, or if the MGET fails, real GETs give the answers, and
+ * later replies wait for those. Such a GET must not run after a later command that changes its outcome;
+ * `protect` sends it ahead of that.
  */
 export class MergedGets {
   readonly #parts: MergeParts
@@ -46,12 +49,13 @@ export class MergedGets {
   readonly #inFlight = new Set<Merge>()
   #open: Merge | undefined
   #pausedUntil = 0
+  #expectsNullsUntil = 0
 
   constructor(parts: MergeParts) {
     this.#parts = parts
     this.#connection = parts.topology.caller as Redis
     const { enableAutoPipelining, showFriendlyErrorStack, keyPrefix = '' } = this.#connection.options
-    // Keys that share a Cluster slot seldom share a tick.
+    // Keys that share a Cluster slot seldom share a turn.
     this.#isPossible =
       !parts.topology.isCluster &&
       !enableAutoPipelining &&
@@ -64,24 +68,13 @@ export class MergedGets {
     if (this.#open === undefined) {
       if (!this.#isPossible || this.#connection.commandQueue.length === 0) return undefined
       if (this.#parts.clock.now() < this.#pausedUntil || !this.#parts.maker.isMgetPlain) return undefined
-      this.#open = { keys: [], callers: [], checks: new Map() }
-      process.nextTick(this.flush)
+      this.#parts.outbox.defer(this.#sendOpen)
+      this.#open = { keys: [], callers: [], checks: undefined }
     }
     const { keys, callers } = this.#open
     const reply = new Promise((resolve, reject) => callers.push(resolve, reject))
-    if (keys.push(key) === MOST_KEYS) this.flush()
+    if (keys.push(key) === MOST_KEYS) this.#parts.outbox.flush()
     return reply
-  }
-
-  /** Call it before any other command is sent. */
-  readonly flush = (): void => {
-    const merge = this.#open
-    if (merge === undefined) return
-    this.#open = undefined
-    this.#parts.batches.add(this.#connection.stream)
-    if (merge.keys.length >= FEWEST_KEYS) this.#send(merge)
-    else for (const at of merge.keys.keys()) this.#sendAlone(merge, at)
-    this.#parts.batches.flush()
   }
 
   get isInFlight(): boolean {
@@ -99,21 +92,36 @@ export class MergedGets {
     this.#pausedUntil = this.#parts.clock.now() + PAUSE_MS
   }
 
+  readonly #sendOpen = (): void => {
+    const merge = this.#open as Merge
+    this.#open = undefined
+    if (merge.keys.length >= FEWEST_KEYS) this.#send(merge)
+    else for (const at of merge.keys.keys()) this.#sendAlone(merge, at)
+  }
+
+  #post(command: Command): void {
+    this.#parts.outbox.send(command, this.#connection.stream)
+  }
+
   #sendAlone(merge: Merge, at: number): void {
     const get = this.#parts.maker.make('get', [merge.keys[at] as string])
     redirect(get, (reply) => answer(merge, at, reply instanceof Error ? reply : textOf(reply)))
     this.#parts.tracker.track(get, true)
-    this.#connection.sendCommand(get as never)
+    this.#post(get)
   }
 
   #send(merge: Merge): void {
     const { maker, tracker, clock } = this.#parts
-    const [exists, mget] = [maker.make('exists', merge.keys), maker.make('mget', merge.keys)]
-    let existing = Number.NaN
+    const mget = maker.make('mget', merge.keys)
+    let existing: number | undefined
     let outcomes: Outcome[] | undefined
-    redirect(exists, (count) => {
-      existing = Number(count)
-    })
+    if (clock.now() < this.#expectsNullsUntil) {
+      const exists = maker.make('exists', merge.keys)
+      redirect(exists, (count) => {
+        existing = Number(count)
+      })
+      this.#post(exists)
+    }
     // The tracker passes the reply on when its turn has come, and counts and fills as for any MGET.
     redirect(mget, () => {
       for (let at = 0; at < merge.keys.length; at++) answer(merge, at, outcomes?.[at] as Outcome)
@@ -127,7 +135,9 @@ export class MergedGets {
       outcomes = given
       if (!given.some(isInDoubt)) return
       const checks = given.map(async (outcome, at) => {
-        if (isInDoubt(outcome)) given[at] = await this.#check(merge, at)
+        const checked = isInDoubt(outcome) ? await this.#check(merge, at) : outcome
+        // A null stays one: a value in its place was written after the MGET, and after later commands too.
+        if (outcome !== null || checked instanceof Error) given[at] = checked
       })
       tracker.order.pass(() => {}, undefined, Promise.all(checks))
     }
@@ -135,6 +145,7 @@ export class MergedGets {
       const values = (reply as unknown[]).map(textOf)
       let found = 0
       for (const value of values) if (value !== null) found++
+      if (found < values.length) this.#expectsNullsUntil = clock.now() + EXPECT_NULLS_MS
       if (Number.isNaN(existing)) this.#pausedUntil = clock.now() + PAUSE_MS
       settle(values, (value) => value === null && found !== existing)
       return resolve(reply)
@@ -148,11 +159,11 @@ export class MergedGets {
       reject(error)
     }
     this.#inFlight.add(merge)
-    this.#connection.sendCommand(exists as never)
-    this.#connection.sendCommand(mget as never)
+    this.#post(mget)
   }
 
   #check(merge: Merge, at: number): Promise<Outcome> {
+    merge.checks ??= new Map()
     const check =
       merge.checks.get(at) ?? this.#connection.get(merge.keys[at] as string).catch((error: Error) => error)
     merge.checks.set(at, check)

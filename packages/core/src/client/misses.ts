@@ -1,10 +1,10 @@
 import type { Clock } from '../base/clock.js'
 import type { Filler } from '../coherence/filler.js'
-import type { Argument } from '../coherence/tracked-read.js'
 import type { Counter } from '../hotness/counter.js'
 import type { Hotness } from '../hotness/hotness.js'
 import { Sketch } from '../hotness/sketch.js'
 import type { LocalTier } from '../local/tier.js'
+import type { SentArgument } from '../redis/command.js'
 import { payloadOf } from '../redis/payload.js'
 import { formOf, keyRead, signatureOf } from './held-reads.js'
 import { holdReply } from './replies.js'
@@ -24,7 +24,7 @@ export interface Miss {
   name: string
   buffers: boolean
   /** What follows the key. */
-  args: readonly Argument[]
+  args: readonly SentArgument[]
 }
 
 /**

@@ -1,10 +1,9 @@
 import type { Clock } from '../base/clock.js'
 import type { Coherence } from '../coherence/coherence.js'
-import type { Argument } from '../coherence/tracked-read.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
-import type { Command } from '../redis/command.js'
+import type { Command, SentArgument } from '../redis/command.js'
 import { isRedirect } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { ClientState } from './client-state.js'
@@ -32,6 +31,26 @@ type OnReply = (succeeded: boolean, reply: unknown) => void
 /** The keys that a write may change. Undefined stands for every key. */
 type Written = (string | undefined)[]
 
+/** A command on its way, and what is to happen when it ends. */
+class Sent {
+  readonly command: Command
+  onReply: OnReply | undefined = undefined
+  granted: ((reply: unknown) => boolean) | undefined = undefined
+  isSettled = false
+
+  constructor(command: Command) {
+    this.command = command
+  }
+
+  /** A command that timed out is settled again when its reply does come. */
+  settle(succeeded: boolean, reply: unknown): void {
+    const { onReply } = this
+    this.onReply = undefined
+    this.isSettled = true
+    onReply?.(succeeded, reply)
+  }
+}
+
 /** Sees each command that goes to Redis through `cache.client`: counts it, guards its writes, fences its reply. */
 export class Tracker {
   /** Called with the next command that is tracked. */
@@ -48,49 +67,57 @@ export class Tracker {
     this.#misses = new Misses({ ...parts, filler: parts.coherence.filler })
   }
 
-  /** `alone` is false for a command in a pipeline of the caller's, which no copy could have answered. */
-  track(command: Marked, alone: boolean): void {
-    if (command[TRACKED] === command.promise) return
+  track(command: Command, alone: boolean): void {
+    const sent = this.watch(command)
+    if (sent) this.note(sent, kindOf(command.name), alone)
+  }
+
+  /** The half of `track` that must come before the command is sent. Undefined if it is tracked already. */
+  watch(command: Marked): Sent | undefined {
+    if (command[TRACKED] === command.promise) return undefined
     command[TRACKED] = command.promise
     this.onNext?.(command)
 
-    const { state, coherence } = this.#parts
-    const kind = kindOf(command.name)
-    const ids = kind.effect === 'none' ? [] : this.idsOf(kind, command.args)
-    const granted = this.#grantOf(kind, command.args, ids)
-    let onReply: OnReply | undefined
-    if (kind.effect === 'read') onReply = this.#read(command, kind, ids, alone)
-    else if (kind.effect !== 'none') onReply = this.#write(kind, ids)
-    else onReply = this.#control(kind, command.args)
-    if (kind.name === 'watch') state.note(kind.name, command.args)
-    if (granted) state.askedForLock()
-
+    const sent = new Sent(command)
     const { resolve, reject } = command
-    const settle = (succeeded: boolean, reply: unknown) => {
-      // A command that timed out is settled again when its reply does come.
-      const first = onReply
-      onReply = undefined
-      first?.(succeeded, reply)
-    }
     command.resolve = (reply) => {
-      settle(true, reply)
-      this.order.pass(resolve, reply, granted?.(reply) ? coherence.fence.raise() : undefined)
+      sent.settle(true, reply)
+      this.order.pass(resolve, reply, sent.granted?.(reply) ? this.#parts.coherence.fence.raise() : undefined)
       return command.promise
     }
     command.reject = (error) => {
       if (isRedirect(error)) {
         // ioredis 6 sends a pipeline's command on by itself, with the same promise: a write is pending until then.
-        command.promise.catch(() => settle(false, undefined))
+        command.promise.catch(() => sent.settle(false, undefined))
         return reject(error)
       }
-      settle(false, undefined)
+      sent.settle(false, undefined)
       this.order.pass(reject, error, undefined)
     }
+    return sent
   }
 
-  idsOf(kind: CommandKind, args: Argument[]): string[] {
+  /**
+   * The other half, which must come before the caller has control again. `alone` is false for a command
+   * in a pipeline of the caller's, which no copy could have answered.
+   */
+  note(sent: Sent, kind: CommandKind, alone: boolean): void {
+    const { state } = this.#parts
+    const { command } = sent
+    const ids = kind.effect === 'none' ? [] : this.idsOf(kind, command.args)
+    sent.granted = this.#grantOf(kind, command.args, ids)
+    if (kind.effect === 'read') sent.onReply = this.#read(command, kind, ids, alone)
+    else if (kind.effect !== 'none') sent.onReply = this.#write(kind, ids)
+    else sent.onReply = this.#control(kind, command.args)
+    if (kind.name === 'watch') state.note(kind.name, command.args)
+    if (sent.granted) state.askedForLock()
+    // ioredis refuses a command at once when it has no connection to write or queue it for.
+    if (sent.isSettled) sent.settle(false, undefined)
+  }
+
+  idsOf(kind: CommandKind, args: readonly SentArgument[]): string[] {
     if (kind.hasOneKey && args.length > 0) {
-      const id = this.#parts.topology.idOf(args[0] as Argument)
+      const id = this.#parts.topology.idOf(args[0] as SentArgument)
       return id === undefined ? [] : [id]
     }
     const ids: string[] = []
@@ -101,17 +128,24 @@ export class Tracker {
     return ids
   }
 
-  #grantOf(kind: CommandKind, args: Argument[], ids: string[]): ((reply: unknown) => boolean) | undefined {
-    const { state, policy } = this.#parts
+  #grantOf(
+    kind: CommandKind,
+    args: readonly SentArgument[],
+    ids: string[],
+  ): ((reply: unknown) => boolean) | undefined {
+    const { state } = this.#parts
     if (kind.name === 'exec') return this.#queuedIsFenced ? kind.grantOf(args) : undefined
-    const isFenced = () => ids.length === 0 || ids.some((id) => policy.fences(id))
     if (state.inTransaction) {
       // Within a transaction, any write can amount to a conditional one.
-      this.#queuedIsFenced ||= kind.effect !== 'read' && kind.effect !== 'none' && isFenced()
+      this.#queuedIsFenced ||= kind.effect !== 'read' && kind.effect !== 'none' && this.#isFenced(ids)
       return undefined
     }
     const granted = kind.grantOf(args)
-    return granted && isFenced() ? granted : undefined
+    return granted && this.#isFenced(ids) ? granted : undefined
+  }
+
+  #isFenced(ids: string[]): boolean {
+    return ids.length === 0 || ids.some((id) => this.#parts.policy.fences(id))
   }
 
   #read(command: Command, kind: CommandKind, ids: string[], alone: boolean): OnReply | undefined {
@@ -145,7 +179,7 @@ export class Tracker {
     return undefined
   }
 
-  #control(kind: CommandKind, args: Argument[]): OnReply | undefined {
+  #control(kind: CommandKind, args: readonly SentArgument[]): OnReply | undefined {
     const { state } = this.#parts
     const onReply = state.note(kind.name, args)
     if (kind.name === 'exec' || kind.name === 'discard') return this.#endTransaction()

@@ -14,7 +14,7 @@ import type { Auditor } from './auditor.js'
 import type { Link } from './link.js'
 import type { Links } from './links.js'
 import { ReadOrigin } from './origin.js'
-import { type KeyRead, type Reading, trackedRead } from './tracked-read.js'
+import type { KeyRead, TrackedReply } from './tracked-reads.js'
 
 /** The last resort against a change that Redis does not announce and no heartbeat notices. */
 export const MAX_AGE_MS = 60_000
@@ -63,19 +63,20 @@ export class Filler {
     const { links, topology, tier, clock } = this.#parts
     const { id, name, signature, read } = request
     const link = links.of(name)
-    if (!link?.terms || !link.isServing || !this.#mayHold(request) || this.refusal(id, signature)) return
+    if (!link?.reads || !link.isServing || !this.#mayHold(request) || this.refusal(id, signature)) return
     if (request.counter && !tier.hasRoomFor(request.counter)) return
     const fill = tier.guards.beginFill(name, signature, link.lease)
-    if (fill === undefined) return
+    // A key that is missed again has waited long enough for its fill.
+    if (fill === undefined) return link.reads.hurry()
     const sentAt = clock.now()
     const { generation } = link.absences
     link.lease.busyUntil = sentAt + MAX_AGE_MS
     if (request.counter) this.#parts.hotness.filled(request.counter)
     try {
-      const reading = await trackedRead(link.filler, link.terms, topology.physical(name), read)
-      const isFencedOff = topology.isCluster && !reading.exists && generation !== link.absences.generation
+      const reply = await link.reads.add(name, read, request.counter?.hot ?? true)
+      const isFencedOff = topology.isCluster && !reply.exists && generation !== link.absences.generation
       if (fill.voided || isFencedOff) this.totals.voidedFills++
-      else if (this.#mayHold(request)) this.#hold(request, reading, link, sentAt)
+      else if (this.#mayHold(request)) this.#hold(request, reply, link, sentAt)
     } catch (error) {
       // A lost connection needs nothing here: the link reports it and drops its copies.
       if (link.filler.status === 'ready') this.#failed(request, error)
@@ -113,7 +114,7 @@ export class Filler {
     return this.#parts.hotness.mayHold(counter, signature === ENTRY ? 'entry' : 'client')
   }
 
-  #hold(request: FillRequest, { value, exists, ttlMs }: Reading, link: Link, sentAt: number): void {
+  #hold(request: FillRequest, { value, exists, ttlMs }: TrackedReply, link: Link, sentAt: number): void {
     const { topology, tier, auditor, maxStaleMs } = this.#parts
     const { id, name, counter, signature, read } = request
     const content = request.keep(value)

@@ -12,6 +12,7 @@ import { handshake, type Terms, TRACKING_CHANNEL } from './handshake.js'
 import { Heartbeat } from './heartbeat.js'
 import type { Identity } from './identity.js'
 import { Registry, registryKey } from './registry.js'
+import { TrackedReads } from './tracked-reads.js'
 
 const HANDSHAKE_MS = 5000
 const LEAVE_MS = 250
@@ -48,8 +49,9 @@ export class Link {
   readonly node: RedisNode
   readonly filler: Redis
   readonly registry: Registry | undefined
-  /** Undefined until the handshake is done. */
+  /** Both are undefined until the handshake is done. */
   terms: Terms | undefined
+  reads: TrackedReads | undefined
   readonly #receiver: Redis
   readonly #parts: LinkParts
   readonly #listener: LinkListener
@@ -126,6 +128,7 @@ export class Link {
     const terms = await withDeadline(agreed, HANDSHAKE_MS, 'the handshake')
     if (this.#closed) return
     this.terms = terms
+    this.reads = new TrackedReads(filler, terms, topology)
     for (const connection of [receiver, filler]) {
       connection.once('end', () => this.#fail(new HotkeepError('DISCONNECTED', 'the connection was closed')))
     }

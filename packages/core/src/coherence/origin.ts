@@ -3,7 +3,7 @@ import type { Content, Origin } from '../local/copy.js'
 import { isReplyError } from '../redis/refusal.js'
 import type { Topology } from '../redis/topology.js'
 import type { Link } from './link.js'
-import type { KeyRead } from './tracked-read.js'
+import type { KeyRead } from './tracked-reads.js'
 
 /** Reads whose order changes with no write, as Redis rehashes, and how many array items make one member. */
 const UNORDERED = new Map([

@@ -1,7 +1,9 @@
 import slotOfKey from 'cluster-key-slot'
 import type { Cluster, Redis } from 'ioredis'
 import type { Client } from '../base/client.js'
+import type { Argument } from '../base/script.js'
 import { isBinaryId, keyBytes, keyId } from '../protocol/keys.js'
+import type { SentArgument } from './command.js'
 import { RedisNode } from './connection.js'
 
 const CLIENT_EVENTS = ['ready', 'close', 'end', 'refresh', '+node', '-node']
@@ -51,8 +53,12 @@ export class Topology {
 
   /** The key's Cluster slot; 0 for every key elsewhere. */
   slotOf(id: string): number {
-    if (!this.isCluster) return 0
-    return slotOfKey(this.keyPrefix.length > 0 || isBinaryId(id) ? this.physical(id) : id)
+    return this.isCluster ? slotOfKey(this.argumentOf(id)) : 0
+  }
+
+  /** Like `physical`, but text where that is the same, which ioredis sends faster. */
+  argumentOf(id: string): SentArgument {
+    return this.keyPrefix.length > 0 || isBinaryId(id) ? this.physical(id) : id
   }
 
   /** The key as Redis stores it. */
@@ -87,7 +93,7 @@ export class Topology {
    * Sends one command over the caller's client, and never in an autopipeline. There, ioredis 5 takes
    * the first argument of `callBuffer` for the command's name, and gives up on some redirects.
    */
-  sendAsCaller(name: string, args: (string | number | Buffer)[]): Promise<unknown> {
+  sendAsCaller(name: string, args: Argument[]): Promise<unknown> {
     const { caller } = this
     const sender = {
       options: { keyPrefix: caller.options.keyPrefix },

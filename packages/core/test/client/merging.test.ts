@@ -24,15 +24,35 @@ describe.each(CLIENTS)('$title', ({ Client, options }) => {
     return { ...world, client: cache.client }
   }
 
-  test('the GETs of one tick reach Redis as one MGET', async () => {
+  test('the GETs of one turn reach Redis as one MGET, with an EXISTS once there has been a null', async () => {
     const { server, client } = await start({ keyPrefix: 'p:', commandTimeout: 30_000 })
-    expect(await Promise.all(getAll(client, ['text', 'missing', '商品', 'text']))).toEqual([
-      'v',
-      null,
-      '茶',
-      'v',
+    const calls = () => Promise.all(['mget', 'exists', 'get'].map((name) => server.calls(name)))
+    const read = (key) => Promise.all(getAll(client, ['text', key, '商品', 'text']))
+    expect([await read('text'), await calls()]).toEqual([
+      ['v', 'v', '茶', 'v'],
+      [1, 0, 0],
     ])
-    expect([await server.calls('mget'), await server.calls('get')]).toEqual([1, 0])
+    expect([await read('missing'), await calls()]).toEqual([
+      ['v', null, '茶', 'v'],
+      [2, 0, 1],
+    ])
+    expect([await read('missing'), await calls()]).toEqual([
+      ['v', null, '茶', 'v'],
+      [3, 1, 1],
+    ])
+  })
+
+  test.each([
+    ['the plain client', (plain) => plain],
+    ['another cache on it', (plain, wrap) => wrap(plain, { rules: [] }).client],
+  ])('a write through %s overtakes none of them', async (_, otherOf) => {
+    const { connect, wrap } = await setUp()
+    const plain = connect(options, Client)
+    const [{ client }, other] = [wrap(plain, { rules: [] }), otherOf(plain, wrap)]
+    await store(plain)
+    const replies = getAll(client, ['text', 'missing', '商品', 'text'])
+    await other.pipeline().del('text').set('missing', 'late').exec()
+    expect(await Promise.all(replies)).toEqual(['v', null, '茶', 'v'])
   })
 
   test.each([
@@ -48,7 +68,7 @@ describe.each(CLIENTS)('$title', ({ Client, options }) => {
     const replies = [...getAll(client), client.echo('later')]
     for (const [at, reply] of replies.entries())
       (at < KEYS.length ? reply : outcome(reply)).then(() => order.push(at))
-    await new Promise(process.nextTick)
+    await new Promise(setImmediate)
     await follow(client)
     expect(await Promise.all(replies)).toEqual([...VALUES, 'later'])
     expect(order).toEqual([...replies.keys()])
@@ -66,13 +86,13 @@ describe.each(CLIENTS)('$title', ({ Client, options }) => {
       },
       fc.tuple(fc.constantFrom('del', 'incr', 'type'), key).map((command) => [command]),
       fc.tuple(fc.constantFrom('sadd', 'set', 'rename'), key, key).map((command) => [command]),
-      fc.constant([['tick']]),
+      fc.constant([['turn']]),
     )
     async function run(redis, commands) {
       await store(redis)
       const replies = []
       for (const [name, ...args] of commands) {
-        if (name === 'tick') await new Promise(process.nextTick)
+        if (name === 'turn') await new Promise(setImmediate)
         else replies.push(outcome(redis[name](...args)))
       }
       return Promise.all(replies)
@@ -99,7 +119,7 @@ test.each([
     plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', ...rules),
   ])
   const { client } = await instance({ rules: [] }, { username: 'shop', password: 'secret' })
-  expect(await Promise.all(getAll(client))).toEqual(expected)
+  for (let round = 0; round < 2; round++) expect(await Promise.all(getAll(client))).toEqual(expected)
 })
 
 test('merged GETs are sent again after a reconnect, or fail, as the client’s options say', async () => {
@@ -119,7 +139,7 @@ test('merged GETs are sent again after a reconnect, or fail, as the client’s o
   }
 })
 
-test('other reads of one tick leave together, and hold no write back', async () => {
+test('other reads of one turn leave together, and hold no write back', async () => {
   const { instance } = await setUp()
   const { client } = await instance({ rules: [] })
   const reads = KEYS.map((key) => client.hget(key, 'f'))

@@ -31,25 +31,19 @@ function world(hotness, clock) {
 
   function connect() {
     const lease = Object.assign(new Lease(), { until: 1e9 })
-    const nothing = () => {}
-    const filler = {
-      stream: { cork: nothing, uncork: nothing },
-      call: () => ({ transformReply: (reply) => reply }),
-      sendCommand: nothing,
-      callBuffer: () => new Promise((reply) => sent.push({ reply, link })),
-    }
+    const reads = { add: () => new Promise((reply) => sent.push({ reply, link })), hurry() {} }
     link = {
       lease,
       absences: new Absences(),
       isServing: true,
       terms: { mode: 'tracking' },
-      filler,
+      reads,
     }
   }
   connect()
   const filler = new Filler({
     links: { of: () => link },
-    topology: { physical: (name) => name },
+    topology: {},
     events: new Events(),
     auditor: { wake() {} },
     maxStaleMs: 1000,
@@ -85,7 +79,7 @@ function world(hotness, clock) {
       answered[0] &&
       (async () => {
         const { reply, version } = answered.shift()
-        reply([version, -1])
+        reply({ value: version, exists: true, ttlMs: Number.POSITIVE_INFINITY })
         for (let tick = 0; tick < 12; tick++) await null
       }),
     write,
