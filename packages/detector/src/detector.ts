@@ -1,19 +1,7 @@
 import { EventEmitter } from 'node:events'
-import { type Client, HotkeepError, isKeyId, MAX_LISTED_KEYS, type Mode } from 'hotkeep/protocol'
+import { HotkeepError } from 'hotkeep/protocol'
 import type { Logger } from 'pino'
-import type { EditOptions } from './control/edit.js'
-import {
-  type AuditEntry,
-  appName,
-  type Change,
-  type ControlRule,
-  changeSchema,
-  validate,
-} from './control/schema.js'
-import type { Listing } from './fleet/board.js'
-import { hotKeyViewer } from './fleet/hot-key-view.js'
-import { instanceView } from './fleet/instances.js'
-import { Replica } from './replica.js'
+import { validate } from './base/validate.js'
 import type {
   AppTotals,
   AppView,
@@ -21,9 +9,18 @@ import type {
   DetectorView,
   Health,
   HotKeyQuery,
+  HotKeyTotals,
   HotKeyView,
   InstanceView,
-} from './views.js'
+  RuleSuggestion,
+} from './base/views.js'
+import type { EditOptions } from './control/edit.js'
+import { type AuditEntry, appName, type Change, changeSchema } from './control/schema.js'
+import type { ControlView } from './control/steering.js'
+import type { Listing } from './fleet/board.js'
+import { HotList } from './fleet/hot-list.js'
+import { instanceViews } from './fleet/instance-views.js'
+import { type DetectorParts, Replica } from './replica.js'
 
 /** Every replica emits these for the whole fleet; act only where `isLeader` if it must happen once. */
 export interface DetectorEvents {
@@ -35,24 +32,6 @@ export interface DetectorEvents {
   sample: []
   /** A change was made, on any replica. */
   audit: [AuditEntry & { app: string }]
-}
-
-/** What operators have set for an app. */
-export interface ControlView {
-  /** Goes up with every change; 0 before the first. */
-  revision: number
-  mode: Mode | null
-  rules: ControlRule[]
-  /** `until` is in milliseconds since 1970. */
-  pins: { key: string; until: number }[]
-  bans: string[]
-}
-
-export interface DetectorParts {
-  client: Client
-  log: Logger
-  stateDir: string
-  config: string | undefined
 }
 
 /**
@@ -70,7 +49,7 @@ export class Detector extends EventEmitter<DetectorEvents> {
     // Listeners run in a microtask of their own, so that none can re-enter or abort a change of state.
     const announce = (name: 'hot' | 'cooled') => (listing: Listing) => {
       if (this.listenerCount(name) === 0) return
-      const view = hotKeyViewer(this.#replica, listing.scope.app)(listing)
+      const view = new HotList(this.#replica, listing.scope.app).view(listing)
       queueMicrotask(() => this.emit(name, view))
     }
     this.#replica = new Replica({
@@ -138,41 +117,34 @@ export class Detector extends EventEmitter<DetectorEvents> {
 
   /** `total` counts the keys that match, before `offset` and `limit`. */
   hotKeys(app: string, query: HotKeyQuery = {}): { total: number; keys: HotKeyView[] } {
-    const { sort = 'reads', search = '', limit = 100, offset = 0 } = query
-    const { scopes, board } = this.#replica
-    const listings = scopes
-      .all(app)
-      .flatMap((scope) => [...board.of(scope).values()])
-      .filter(({ row }) => row.key.includes(search))
-      .sort((a, b) => b.row[sort] - a.row[sort] || (a.row.key < b.row.key ? -1 : 1))
-    return {
-      total: listings.length,
-      keys: listings.slice(offset, offset + limit).map(hotKeyViewer(this.#replica, app)),
-    }
+    return new HotList(this.#replica, app).query(query)
   }
 
   /** One view for each db and prefix in which the key is hot. */
   hotKey(app: string, key: string): HotKeyView[] {
-    const { scopes, board } = this.#replica
-    return scopes
-      .all(app)
-      .flatMap((scope) => board.of(scope).get(key) ?? [])
-      .map(hotKeyViewer(this.#replica, app))
+    return new HotList(this.#replica, app).named(key)
+  }
+
+  hotKeyTotals(app: string): HotKeyTotals {
+    return new HotList(this.#replica, app).totals()
+  }
+
+  /** Those that would answer most reads come first. */
+  suggestions(app: string): RuleSuggestion[] {
+    return new HotList(this.#replica, app).suggestions()
   }
 
   instances(app: string): InstanceView[] {
-    const { stamp } = this.#replica.control.of(app)
-    return this.#replica.instances.of(app).map((instance) => instanceView(instance, stamp))
+    const { instances, control } = this.#replica
+    return instanceViews(instances.of(app), control.stampOf(app))
   }
 
   totals(app: string): AppTotals {
-    return structuredClone(this.#replica.instances.totals(app))
+    return this.#replica.instances.totals.of(app)
   }
 
   control(app: string): ControlView {
-    const steering = this.#replica.control.of(app)
-    const { revision, mode, rules, bans } = steering.state
-    return structuredClone({ revision, mode, rules, pins: steering.pins(), bans })
+    return this.#replica.control.of(app).view()
   }
 
   /** Newest first. */
@@ -197,21 +169,8 @@ export class Detector extends EventEmitter<DetectorEvents> {
 
   /** As `cache.invalidate(keys)` on an instance of each of the app's dbs and prefixes. At most 250 keys. */
   async invalidate(app: string, keys: string[], { by }: Pick<EditOptions, 'by'>): Promise<void> {
-    const isText = (key: unknown) => isKeyId(key) && key !== '' && key.isWellFormed()
-    if (!Array.isArray(keys) || keys.length === 0 || keys.length > MAX_LISTED_KEYS || !keys.every(isText)) {
-      throw new HotkeepError(
-        'INVALID_CHANGE',
-        `keys: must be 1 to ${MAX_LISTED_KEYS} keys, each UTF-8 text of 1 to 1024 bytes`,
-      )
-    }
-    const { scopes, instances, orders, control, problems } = this.#replica
-    const live = instances.of(app).filter((instance) => instance.live)
-    if (live.length === 0)
-      throw new HotkeepError('UNAVAILABLE', `No instance of ${JSON.stringify(app)} is reporting`)
-    const groups = scopes.all(app).map((scope) => live.filter((instance) => instance.scope === scope))
-    await Promise.all(
-      groups.filter((group) => group.length > 0).map((group) => orders.invalidate(group, keys)),
-    )
+    const { instances, orders, control, problems } = this.#replica
+    await orders.invalidate(app, instances.of(app), keys)
     await problems.watch('Cannot add to the audit log', () =>
       control.edit(app, { type: 'invalidate', keys }, { by }),
     )

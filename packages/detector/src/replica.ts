@@ -11,16 +11,15 @@ import {
   systemClock,
   TICK_MS,
   Topology,
-  toDetector,
   withDeadline,
 } from 'hotkeep/protocol'
 import type { Logger } from 'pino'
+import type { DetectorCounters } from './base/views.js'
 import { ConfigWatch } from './control/config-watch.js'
 import { Control } from './control/control.js'
 import { DiskStore } from './control/disk-store.js'
 import { RedisStore } from './control/redis-store.js'
 import type { AuditEntry } from './control/schema.js'
-import type { Steering } from './control/steering.js'
 import { Board, type BoardListener } from './fleet/board.js'
 import { HotSet } from './fleet/hot-set.js'
 import { Instances } from './fleet/instances.js'
@@ -28,7 +27,7 @@ import { Intake } from './fleet/intake.js'
 import { Membership } from './fleet/membership.js'
 import { Orders } from './fleet/orders.js'
 import { Scopes } from './fleet/scopes.js'
-import type { DetectorCounters } from './views.js'
+import { Steerer } from './fleet/steerer.js'
 
 const START_TIMEOUT_MS = 15_000
 /** How long a newcomer waits for its peers to answer before it may lead. */
@@ -36,11 +35,14 @@ const INTRODUCTION_MS = 50
 const TICKS_PER_SAMPLE = 1000 / TICK_MS
 const DEAF = 'Cannot hear the fleet'
 
-export interface ReplicaOptions extends BoardListener {
+export interface DetectorParts {
   client: Client
   log: Logger
   stateDir: string
   config: string | undefined
+}
+
+interface ReplicaOptions extends DetectorParts, BoardListener {
   onAudit(app: string, entry: AuditEntry): void
   onSample(): void
 }
@@ -94,7 +96,11 @@ export class Replica {
       redis: new RedisStore(bus),
       disk: new DiskStore(stateDir, log),
       problems: this.problems,
-      onChange: (current, previous, here) => this.#steer(current, previous, here),
+      onChange: (current, previous, here) => steerer.spread(current, previous, here),
+      onAudit: (app, entry) => {
+        if (entry.lost) this.#configWatch?.applyAgain()
+        options.onAudit(app, entry)
+      },
     })
     this.control = control
     const membership = new Membership({
@@ -115,18 +121,9 @@ export class Replica {
     const { board, orders } = this
     const hotSet = new HotSet({ id, bus, clock, peers: membership.peers, board, instances })
     this.#hotSet = hotSet
-    this.#intake = new Intake({
-      id,
-      bus,
-      clock,
-      scopes,
-      instances,
-      membership,
-      hotSet,
-      board,
-      control,
-      orders,
-    })
+    const parts = { id, bus, clock, scopes, instances, membership, board, control, orders }
+    const steerer: Steerer = new Steerer(parts)
+    this.#intake = new Intake({ ...parts, hotSet, steerer })
     this.#configWatch = config === undefined ? undefined : new ConfigWatch(config, control, this.problems)
   }
 
@@ -192,19 +189,5 @@ export class Replica {
     this.#hotSet.sample(now)
     this.board.sample(now)
     this.#options.onSample()
-  }
-
-  #steer(current: Steering, previous: Steering, here: boolean): void {
-    const { app, audit } = current.state
-    if (here) void this.bus.send(DETECTORS_CHANNEL, toDetector.encode({ type: 'changed', from: this.id }))
-    for (const scope of current.stamp === previous.stamp ? [] : this.scopes.all(app)) {
-      this.scopes.applyRules(scope)
-      if (here || this.membership.leads) void this.bus.send(scope.channel, current.message())
-    }
-    const known = new Set(previous.state.audit.map(({ id, lost }) => id + lost))
-    for (const entry of this.control.synced ? audit.filter(({ id, lost }) => !known.has(id + lost)) : []) {
-      if (entry.lost) this.#configWatch?.applyAgain()
-      this.#options.onAudit(app, entry)
-    }
   }
 }

@@ -2,8 +2,9 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
+import { LIMITS } from '../src/base/limits.js'
+import { configJsonSchema, readConfig } from '../src/control/config.js'
 import { applyEdit, emptyState } from '../src/control/edit.js'
-import { configJsonSchema, LIMITS, readConfig } from '../src/index.js'
 import { detectorOn, fleetOf, redisServer, tempDir } from './harness.js'
 
 const YAML = "apps:\n  shop:\n    mode: observe\n    rules:\n      - match: '商品:*'\n        threshold: 5\n"

@@ -4,7 +4,7 @@ import { joinKeys, parseRules, RuleSet } from 'hotkeep/protocol'
 import { expect, test } from 'vitest'
 import { COOL_MS, Counting } from '../src/counting/counting.js'
 import { Thresholds } from '../src/counting/thresholds.js'
-import { trendOf } from '../src/fleet/board.js'
+import { trendOf } from '../src/fleet/trend.js'
 
 const ruleSet = (rules) => new RuleSet(parseRules(rules, 'rules'))
 

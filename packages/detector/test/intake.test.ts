@@ -9,8 +9,8 @@ import {
   toInstance,
 } from 'hotkeep/protocol'
 import { expect, test } from 'vitest'
+import { LIMITS } from '../src/base/limits.js'
 import { noticeGapMs, Pressure, paceFor } from '../src/fleet/pace.js'
-import { LIMITS } from '../src/index.js'
 import { detectorOn, every, fleetOf, record, redisServer } from './harness.js'
 
 const idOf = (number) => number.toString(16).padStart(16, '0')

@@ -1,6 +1,6 @@
 import { render } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
-import { ApiClient } from '../../src/http/client.js'
+import { ApiClient } from '../../src/api/client.js'
 import { SignIn } from './pages/sign-in.js'
 import { usePolled } from './polling.js'
 import { type Session, SessionContext } from './session.js'

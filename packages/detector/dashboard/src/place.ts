@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import { type Query, withQuery } from '../../src/http/client.js'
+import { type Query, withQuery } from '../../src/api/client.js'
 
 /** Where the user is. It lives in the URL's fragment, which reaches no proxy's log. */
 export interface Place {

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks'
-import type { Answers } from '../../src/http/answers.js'
-import type { ApiError } from '../../src/http/client.js'
+import type { Answers } from '../../src/api/answers.js'
+import type { ApiError } from '../../src/api/client.js'
 import { type Session, useSession } from './session.js'
 
 export interface Polled<Answer> {

@@ -1,6 +1,6 @@
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import type { ApiClient } from '../../src/http/client.js'
+import type { ApiClient } from '../../src/api/client.js'
 
 export interface Session {
   api: ApiClient

@@ -1,8 +1,8 @@
+import type { HotKeyView } from '../base/views.js'
 import type { Detector } from '../detector.js'
 import { toApiKey } from '../text/api-key.js'
 import { counted, whole } from '../text/figures.js'
 import { showKey } from '../text/key-text.js'
-import type { HotKeyView } from '../views.js'
 
 export const DEFAULT_ALERT_RATE = 10_000
 /** Keys of one app that are followed, by reads and again by writes. */

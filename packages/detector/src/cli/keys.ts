@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
-import { appPath } from '../http/client.js'
-import { safeJson } from '../replay/printable.js'
+import { appPath } from '../api/client.js'
 import { fromApiKey, toApiKey } from '../text/api-key.js'
 import { showKey } from '../text/key-text.js'
+import { safeJson } from '../text/safe-json.js'
 import { type RemoteFlags, reach, remoteCommand } from './remote.js'
 
 const KEYS = `keys, without any keyPrefix; '"a\\xff"' is read as redis-cli would`

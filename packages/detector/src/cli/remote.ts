@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { HotkeepError } from 'hotkeep/protocol'
+import { ApiClient } from '../api/client.js'
 import { parseToken } from '../http/access-options.js'
-import { ApiClient } from '../http/client.js'
 import { DEFAULT_PORT } from './serve.js'
 
 export interface RemoteFlags {

@@ -4,9 +4,9 @@ import { addAbortSignal } from 'node:stream'
 import { SingleBar } from 'cli-progress'
 import { type Command, InvalidArgumentError } from 'commander'
 import { HotkeepError } from 'hotkeep/protocol'
-import { safeJson } from '../replay/printable.js'
 import { render } from '../replay/render.js'
 import { DEFAULT_THRESHOLDS, DEFAULT_TOP, type ReplayOptions, replay } from '../replay/replay.js'
+import { safeJson } from '../text/safe-json.js'
 import { wholeNumber } from './numbers.js'
 
 const MAX_THRESHOLDS = 10

@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
 import { HotkeepError, type Rule } from 'hotkeep/protocol'
-import { appPath } from '../http/client.js'
-import { safeJson } from '../replay/printable.js'
+import { appPath } from '../api/client.js'
+import { settingsOf } from '../api/wording.js'
 import { counted } from '../text/figures.js'
 import { visible } from '../text/key-text.js'
-import { settingsOf } from '../text/state.js'
+import { safeJson } from '../text/safe-json.js'
 import { wholeNumber } from './numbers.js'
 import { type RemoteFlags, reach, remoteCommand } from './remote.js'
 

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Command, Option } from 'commander'
 import { pino } from 'pino'
 import { DEFAULT_ALERT_RATE } from '../alerts/alerts.js'
 import { startDetector } from '../start.js'
@@ -18,12 +18,6 @@ interface ServeFlags {
   logLevel: string
 }
 
-function parsePort(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('It must be from 0 to 65535.')
-  return Number(text)
-}
-
 /** Makes running the detector what `program` does with no subcommand. */
 export function addServe(program: Command): void {
   const option = (flags: string, env: string, description: string) => new Option(flags, description).env(env)
@@ -41,7 +35,7 @@ export function addServe(program: Command): void {
     .addOption(
       option('--port <number>', 'HOTKEEP_PORT', 'the HTTP port; 0 takes a free one')
         .default(DEFAULT_PORT)
-        .argParser(parsePort),
+        .argParser(wholeNumber(0, 65_535)),
     )
     .addOption(
       option('--host <address>', 'HOTKEEP_HOST', 'where to listen; any but loopback needs a token').default(

@@ -2,9 +2,10 @@ import { readFile, stat } from 'node:fs/promises'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
 import { isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
+import { validate } from '../base/validate.js'
 import { checkLimits, emptyState } from './edit.js'
-import { type Config, configSchema, validate } from './schema.js'
+import { type Config, configSchema } from './schema.js'
 
 const CODE = 'INVALID_CONFIG'
 

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Problems } from 'hotkeep/protocol'
-import { HotkeepError, messageOf } from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
+import { HotkeepError, messageOf, type Problems } from 'hotkeep/protocol'
+import { LIMITS } from '../base/limits.js'
 import { type DiskStore, parseState } from './disk-store.js'
 import { applyEdit, type Edit, type EditOptions, emptyState } from './edit.js'
 import { reconcile } from './reconcile.js'
 import { CONTROL_KEY, fieldOf, type RedisStore } from './redis-store.js'
-import type { ControlState } from './schema.js'
+import type { AuditEntry, ControlState } from './schema.js'
 import { Steering } from './steering.js'
 
 const MAX_WAITING_EDITS = 1000
@@ -18,6 +17,8 @@ export interface ControlParts {
   problems: Problems
   /** An app has a new state; `here` if this replica made the edit. */
   onChange(current: Steering, previous: Steering, here: boolean): void
+  /** An entry has joined an app's audit log, or has been marked as lost. */
+  onAudit(app: string, entry: AuditEntry): void
 }
 
 /**
@@ -151,6 +152,11 @@ export class Control {
     this.#apps.set(state.app, current)
     this.#unsaved.add(state.app)
     this.#parts.onChange(current, previous, here)
+    // What the first sync brings is history, not news.
+    if (!this.synced) return
+    const known = new Set(previous.state.audit.map(({ id, lost }) => id + lost))
+    for (const entry of state.audit)
+      if (!known.has(entry.id + entry.lost)) this.#parts.onAudit(state.app, entry)
   }
 
   async #save(): Promise<void> {

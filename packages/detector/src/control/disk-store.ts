@@ -3,8 +3,9 @@ import { join } from 'node:path'
 import { messageOf } from 'hotkeep/protocol'
 import type { Logger } from 'pino'
 import writeFileAtomic from 'write-file-atomic'
+import { validate } from '../base/validate.js'
 import { fingerprint } from './reconcile.js'
-import { type ControlState, stateSchema, validate } from './schema.js'
+import { type ControlState, stateSchema } from './schema.js'
 
 export function parseState(text: string): ControlState {
   return validate(stateSchema, JSON.parse(text), 'INVALID_STATE')

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { HotkeepError, newMemberId, parseDuration } from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
 import type { Change, ControlRule, ControlState, Section } from './schema.js'
 
 const MAX_DETAIL = 1000

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
 import type { ControlState } from './schema.js'
 
 export function fingerprint(text: string): string {

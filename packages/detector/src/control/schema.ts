@@ -1,14 +1,6 @@
-import {
-  APP_NAME,
-  HotkeepError,
-  isKeyId,
-  MAX_KEY_BYTES,
-  messageOf,
-  parseDuration,
-  parseRules,
-} from 'hotkeep/protocol'
+import { APP_NAME, isKeyId, MAX_KEY_BYTES, messageOf, parseDuration, parseRules } from 'hotkeep/protocol'
 import { z } from 'zod'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
 
 const LONGEST_PIN_MS = 90 * 86_400_000
 
@@ -128,21 +120,3 @@ export type ControlRule = z.infer<typeof rule>
 export type ControlState = z.infer<typeof stateSchema>
 /** `lost` marks a change that was made on a replica cut off from the rest, and is not in force. */
 export type AuditEntry = z.infer<typeof auditEntry>
-
-const SHOWN_ISSUES = 10
-
-/** Throws a `HotkeepError` with `code`, and a line for each mistake. `locate` may say where a path is. */
-export function validate<T>(
-  schema: z.ZodType<T>,
-  input: unknown,
-  code: string,
-  locate: (path: PropertyKey[]) => string = () => '',
-): T {
-  const result = schema.safeParse(input)
-  if (result.success) return result.data
-  const lines = result.error.issues.slice(0, SHOWN_ISSUES).map(({ path, message }) => {
-    const where = path.length > 0 ? `${z.core.toDotPath(path)}: ` : ''
-    return `${locate(path)}${where}${message}`.slice(0, 500).replace(/\p{Cc}/gu, '\ufffd')
-  })
-  throw new HotkeepError(code, lines.join('\n'))
-}

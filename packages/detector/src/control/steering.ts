@@ -1,6 +1,17 @@
-import { parseRules, RuleSet, toInstance } from 'hotkeep/protocol'
+import { type Mode, parseRules, RuleSet, toInstance } from 'hotkeep/protocol'
 import { fingerprint } from './reconcile.js'
-import type { ControlState } from './schema.js'
+import type { ControlRule, ControlState } from './schema.js'
+
+/** What operators have set for an app. */
+export interface ControlView {
+  /** Goes up with every change; 0 before the first. */
+  revision: number
+  mode: Mode | null
+  rules: ControlRule[]
+  /** `until` is in milliseconds since 1970. */
+  pins: { key: string; until: number }[]
+  bans: string[]
+}
 
 /** An app's control state in the forms that counting and instances need. */
 export class Steering {
@@ -19,6 +30,11 @@ export class Steering {
     this.#pinnedUntil = new Map(pins.map(({ key, until }) => [key, until]))
     const isEmpty = mode === null && rules.length + bans.length + pins.length === 0
     this.stamp = isEmpty ? '' : fingerprint(JSON.stringify([mode, this.rules.rules, bans, pins]))
+  }
+
+  view(): ControlView {
+    const { revision, mode, rules, bans } = this.state
+    return structuredClone({ revision, mode, rules, pins: this.pins(), bans })
   }
 
   pins(): ControlState['pins'] {

@@ -1,5 +1,5 @@
 import { type DetectorMessage, keyBytes, keyIdAt } from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
 import { HotKey, readerNumber } from './hot-key.js'
 import { KeyTable } from './key-table.js'
 import { gateOf, type Threshold, type Thresholds } from './thresholds.js'

@@ -1,18 +1,6 @@
 import { hashBytes, MAX_READERS } from 'hotkeep/protocol'
+import type { Rates, Reader } from '../base/views.js'
 import { ReadMix } from './read-mix.js'
-
-/** Per second. */
-export interface Rates {
-  reads: number
-  writes: number
-  bytes: number
-}
-
-export interface Reader {
-  instance: string
-  /** Per second; at least this many. */
-  reads: number
-}
 
 /** Instances followed for each key: a few more than are shown, so that the last places are contested. */
 const FOLLOWED = MAX_READERS + 3

@@ -1,12 +1,4 @@
-/** The shares of a key's reads, which add up to about 1. */
-export interface ReadAs {
-  /** Through `cache.client`, which needs a rule to hold it. */
-  client: number
-  /** As a `getOrLoad` entry, which needs none. */
-  entry: number
-  /** Calls of `cache.record`, which has nothing to hold. */
-  record: number
-}
+import type { ReadAs } from '../base/views.js'
 
 const WAYS = ['client', 'entry', 'record'] as const
 /** What is left of older counts after each second that brings news. */

@@ -26,8 +26,8 @@ export function gateOf(threshold: number): number {
 
 /**
  * When each key of an app is hot. As in the SDK, an operator's rules come first, except where the app
- * says `local: false`. Where instances disagree, as during a deployment,
- * the rule with the lowest rate holds, so that every replica decides alike.
+ * says `local: false`. Where instances disagree, as during a deployment, the rule with the lowest rate
+ * holds, so that every replica decides alike.
  */
 export class Thresholds {
   /** Differs between any two `Thresholds`. */

@@ -1,4 +1,4 @@
-import type { HotKeyView, KeyName } from '../views.js'
+import type { HotKeyView, KeyName } from '../base/views.js'
 
 export const MAX_EPISODES = 5000
 const KEPT_NEWEST = 2500

@@ -1,6 +1,5 @@
 import type { DetectorMessage } from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
-import type { HotKeyView } from '../views.js'
+import { LIMITS } from '../base/limits.js'
 import type { AppScope } from './scopes.js'
 
 const HISTORY_SAMPLES = 60
@@ -20,6 +19,8 @@ export interface Listing {
   /** The detector that keeps it hot. */
   source: string
   heardAt: number
+  /** The pattern to offer for its key, kept once it has been worked out. */
+  suggestion?: string
 }
 
 export interface BoardListener {
@@ -86,13 +87,4 @@ export class Board {
     this.#size--
     this.#listener.onRemoved(listing)
   }
-}
-
-export function trendOf(history: readonly number[]): HotKeyView['trend'] {
-  const mean = (samples: number[]) => samples.reduce((sum, sample) => sum + sample, 0) / samples.length
-  // A key that has only just become hot was cold a moment ago.
-  if (history.length <= 3) return 'rising'
-  const recent = mean(history.slice(-3))
-  const before = mean(history.slice(-13, -3))
-  return recent > before * 1.25 ? 'rising' : recent * 1.25 < before ? 'falling' : 'steady'
 }

@@ -1,24 +1,11 @@
-import {
-  type DetectorMessage,
-  MAX_RULES,
-  type Mode,
-  plainRule,
-  RULE_COUNT_NAMES,
-  type RuleCounts,
-  RuleTotals,
-} from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
-import type { AppTotals, InstanceView } from '../views.js'
+import type { DetectorMessage, Mode, RuleCounts } from 'hotkeep/protocol'
+import { LIMITS } from '../base/limits.js'
+import type { InstanceView } from '../base/views.js'
 import { Lag } from './lag.js'
 import type { AppScope, RuleList, Scopes } from './scopes.js'
+import { type Amounts, Totals } from './totals.js'
 
 const FORGET_MS = 30_000
-const HISTORY_SAMPLES = 300
-/** Different names among one app's counters, and among its gauges. */
-const MAX_NAMES = 128
-
-type Amounts = Record<string, number>
-type Totals = Omit<AppTotals, 'byRule'> & { byRule: RuleTotals }
 
 export interface Instance {
   readonly id: string
@@ -43,9 +30,9 @@ export interface Instance {
 export class Instances {
   /** Hellos and rule lists turned away at a limit. */
   refused = 0
+  readonly totals = new Totals()
   readonly #scopes: Scopes
   readonly #byId = new Map<string, Instance>()
-  readonly #totals = new Map<string, Totals>()
   readonly #startedAt: number
 
   constructor(scopes: Scopes, now: number) {
@@ -67,11 +54,6 @@ export class Instances {
 
   all(): Iterable<Instance> {
     return this.#byId.values()
-  }
-
-  totals(app: string): AppTotals {
-    const totals = this.#totals.get(app) ?? noTotals()
-    return { ...totals, byRule: totals.byRule.list() }
   }
 
   /** Undefined at a limit. */
@@ -102,7 +84,7 @@ export class Instances {
     }
     scope.instances++
     this.#byId.set(id, instance)
-    if (!this.#totals.has(scope.app)) this.#totals.set(scope.app, noTotals())
+    this.totals.open(scope.app)
     return instance
   }
 
@@ -117,12 +99,8 @@ export class Instances {
       if (statusAt !== undefined) rates[name] = (growth[name] * 1000) / Math.max(now - statusAt, 750)
     }
     const byRule = new Map(status.byRule.map((row) => [row.rule, row]))
-    const totals = this.#totals.get(instance.scope.app)
-    if (totals && (statusAt !== undefined || instance.isNews)) {
-      addTo(totals.counters, growth)
-      for (const row of byRule.values())
-        addGrowth(totals.byRule.of(row.rule), row, instance.byRule.get(row.rule))
-    }
+    if (statusAt !== undefined || instance.isNews)
+      this.totals.grow(instance.scope.app, growth, byRule.values(), instance.byRule)
     Object.assign(instance, {
       mode,
       stamp,
@@ -139,20 +117,12 @@ export class Instances {
 
   /** Call once a second. `statusMs` is how often instances were asked to send their status. */
   sample(now: number, statusMs: number): void {
-    const at = Date.now()
-    const apps = new Set(this.#scopes.all().map(({ app }) => app))
-    for (const [app, { history }] of this.#totals) {
-      if (!apps.has(app)) this.#totals.delete(app)
-      else if (history.push({ at, rates: {}, gauges: {} }) > HISTORY_SAMPLES) history.shift()
-    }
+    this.totals.beginSample(new Set(this.#scopes.all().map(({ app }) => app)), Date.now())
     for (const instance of this.#byId.values()) {
       const overdueMs = now - instance.heardAt - (2 * statusMs + 2000)
       instance.live = overdueMs < 0
       if (overdueMs > FORGET_MS) this.#remove(instance)
-      const sample = instance.live && this.#totals.get(instance.scope.app)?.history.at(-1)
-      if (!sample) continue
-      addTo(sample.rates, instance.rates)
-      addTo(sample.gauges, instance.gauges)
+      if (instance.live) this.totals.addToSample(instance.scope.app, instance)
     }
   }
 
@@ -160,38 +130,5 @@ export class Instances {
     this.#byId.delete(instance.id)
     instance.scope.instances--
     if (instance.rules) this.#scopes.dropRules(instance.scope, instance.rules)
-  }
-}
-
-export function instanceView(instance: Instance, currentStamp: string): InstanceView {
-  const { id, scope, about, live, mode, stamp, rules, counters, gauges } = instance
-  return {
-    id,
-    app: scope.app,
-    db: scope.db,
-    keyPrefix: scope.keyPrefix,
-    ...about,
-    health: live ? 'live' : 'silent',
-    mode,
-    steered: stamp === currentStamp,
-    rules: rules?.set.rules.map(plainRule) ?? [],
-    counters: { ...counters },
-    gauges: { ...gauges },
-    byRule: Array.from(instance.byRule.values(), (row) => ({ ...row })),
-  }
-}
-
-function noTotals(): Totals {
-  return { counters: {}, byRule: new RuleTotals(MAX_RULES), history: [] }
-}
-
-function addGrowth(sums: RuleCounts, now: RuleCounts, before: RuleCounts | undefined): void {
-  for (const name of RULE_COUNT_NAMES) sums[name] += Math.max(0, now[name] - (before?.[name] ?? 0))
-}
-
-function addTo(sums: Amounts, amounts: Amounts): void {
-  for (const name in amounts) {
-    if (name in sums || Object.keys(sums).length < MAX_NAMES)
-      sums[name] = (sums[name] ?? 0) + (amounts[name] ?? 0)
   }
 }

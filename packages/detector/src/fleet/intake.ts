@@ -7,14 +7,15 @@ import {
   toDetector,
   toInstance,
 } from 'hotkeep/protocol'
+import { LIMITS } from '../base/limits.js'
 import type { Control } from '../control/control.js'
-import { LIMITS } from '../limits.js'
 import type { Board } from './board.js'
 import type { HotSet } from './hot-set.js'
 import type { Instance, Instances } from './instances.js'
 import type { Membership } from './membership.js'
 import type { Orders } from './orders.js'
 import type { Scopes } from './scopes.js'
+import type { Steerer } from './steerer.js'
 
 const REJECTIONS = {
   malformed: 'malformedMessages',
@@ -33,6 +34,7 @@ export interface IntakeParts {
   board: Board
   control: Control
   orders: Orders
+  steerer: Steerer
 }
 
 /** Deals with each message as it arrives. It keeps no queue: what has waited too long is shed. */
@@ -109,31 +111,19 @@ export class Intake {
     const instance = status.leaving ? this.#parts.instances.get(status.from) : this.#instance(status.from)
     if (!instance) return
     this.#parts.instances.update(instance, status, now)
-    if (!status.leaving) void this.#steer(instance)
+    if (!status.leaving) void this.#parts.steerer.repair(instance)
   }
 
   #hello(hello: DetectorMessage<'hello'>, now: number): void {
     const instance = this.#parts.instances.greet(hello, now)
     if (!instance) return
-    void this.#steer(instance)
+    void this.#parts.steerer.repair(instance)
     this.#parts.hotSet.welcome(instance.scope, instance.id)
   }
 
   #digest(digest: DetectorMessage<'digest'>, now: number): void {
     const scope = this.#parts.scopes.open(digest)
     if (scope) for (const row of digest.rows) this.#parts.board.apply(scope, digest.from, row, now)
-  }
-
-  /** Whatever an instance has missed, its next status shows, and the leader sends it again. */
-  async #steer(instance: Instance): Promise<void> {
-    const { bus, membership, control } = this.#parts
-    if (!membership.leads || control.stampOf(instance.scope.app) === instance.stamp) return
-    // It may be the instance that is ahead, told by the replica that took the edit.
-    await control.sync()
-    const steering = control.of(instance.scope.app)
-    // With no state at all, as on a new disk beside an empty Redis, what the instance has is the last good one.
-    if (!control.synced || steering.state.revision === 0 || steering.stamp === instance.stamp) return
-    void bus.send(instanceChannel(instance.id), steering.message())
   }
 
   #instance(id: string): Instance | undefined {

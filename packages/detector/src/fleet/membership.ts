@@ -7,8 +7,8 @@ import {
   toDetector,
   toInstance,
 } from 'hotkeep/protocol'
-import { VERSION } from '../version.js'
-import type { DetectorCounters, DetectorView } from '../views.js'
+import { VERSION } from '../base/version.js'
+import type { DetectorCounters, DetectorView } from '../base/views.js'
 import { type Pace, Pressure, paceFor } from './pace.js'
 import { type Beacon, Peers } from './peers.js'
 

@@ -3,6 +3,8 @@ import {
   type DetectorMessage,
   HotkeepError,
   instanceChannel,
+  isKeyId,
+  MAX_LISTED_KEYS,
   messageOf,
   toInstance,
   withDeadline,
@@ -27,8 +29,35 @@ export class Orders {
     this.#bus = bus
   }
 
+  /** Resolves once one of the app's `instances` has done it in each db and under each prefix. */
+  async invalidate(app: string, instances: Instance[], keys: string[]): Promise<void> {
+    const isText = (key: unknown) => isKeyId(key) && key !== '' && key.isWellFormed()
+    if (!Array.isArray(keys) || keys.length === 0 || keys.length > MAX_LISTED_KEYS || !keys.every(isText)) {
+      throw new HotkeepError(
+        'INVALID_CHANGE',
+        `keys: must be 1 to ${MAX_LISTED_KEYS} keys, each UTF-8 text of 1 to 1024 bytes`,
+      )
+    }
+    const live = instances.filter((instance) => instance.live)
+    if (live.length === 0)
+      throw new HotkeepError('UNAVAILABLE', `No instance of ${JSON.stringify(app)} is reporting`)
+    const scopes = new Set(live.map(({ scope }) => scope))
+    await Promise.all(
+      Array.from(scopes, (scope) =>
+        this.#order(
+          live.filter((each) => each.scope === scope),
+          keys,
+        ),
+      ),
+    )
+  }
+
+  hear({ request, error }: DetectorMessage<'done'>): void {
+    this.#waiting.get(request)?.(error)
+  }
+
   /** Asks one of `instances`, which are of one scope, and another if that one fails. */
-  async invalidate(instances: Instance[], keys: string[]): Promise<void> {
+  async #order(instances: Instance[], keys: string[]): Promise<void> {
     let cause = ''
     for (const instance of instances.toSorted((a, b) => b.heardAt - a.heardAt).slice(0, MAX_TRIES)) {
       const request = ++this.#lastRequest
@@ -42,9 +71,5 @@ export class Orders {
       if (cause === '') return
     }
     throw new HotkeepError('UNAVAILABLE', `No instance confirmed the invalidation: ${cause}`)
-  }
-
-  hear({ request, error }: DetectorMessage<'done'>): void {
-    this.#waiting.get(request)?.(error)
   }
 }

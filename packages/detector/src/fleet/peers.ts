@@ -1,5 +1,5 @@
 import { type DetectorMessage, hashBytes, keyBytes, Routing } from 'hotkeep/protocol'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../base/limits.js'
 
 /** Ticks without a beacon after which a peer counts as dead: 1.5 s, or three beacons. */
 const DEAD_TICKS = 6

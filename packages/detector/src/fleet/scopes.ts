@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { type ParsedRule, RuleSet, type Scope, scopeChannel } from 'hotkeep/protocol'
+import { LIMITS } from '../base/limits.js'
 import { Thresholds } from '../counting/thresholds.js'
-import { LIMITS } from '../limits.js'
 
 /** Instances with the same rules share one list. */
 export interface RuleList {

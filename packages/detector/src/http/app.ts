@@ -5,13 +5,13 @@ import { etag } from 'hono/etag'
 import { secureHeaders } from 'hono/secure-headers'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
-import { validate } from '../control/schema.js'
-import { safeJson } from '../replay/printable.js'
+import { validate } from '../base/validate.js'
 import { quote } from '../text/key-text.js'
+import { safeJson } from '../text/safe-json.js'
 import { authorize, type Env, ownPagesOnly } from './access.js'
 import type { Access } from './access-options.js'
 import { CONTROL_ROUTES } from './control-routes.js'
-import { FLEET_ROUTES, knownApps } from './fleet-routes.js'
+import { FLEET_ROUTES, isKnownApp } from './fleet-routes.js'
 import { KEY_ROUTES } from './key-routes.js'
 import { openApiOf } from './openapi.js'
 import type { Route, Services } from './route.js'
@@ -114,7 +114,7 @@ export function createApp(services: Services, access: Access): Hono<Env> {
 
 async function answer(c: Context<Env>, route: Route, services: Services): Promise<Response> {
   const app = c.req.param('app') ?? ''
-  if (app && !route.createsApp && !knownApps(services).some((each) => each.app === app))
+  if (app && !route.createsApp && !isKnownApp(services, app))
     fail('NOT_FOUND', `No app named ${quote(app.slice(0, 64))} reports to this detector`)
   const sent = route.method === 'get' ? c.req.query() : await bodyOf(c)
   const input = route.input && validate(route.input, sent, 'INVALID_REQUEST')

@@ -1,12 +1,12 @@
-import { MAX_LISTED_KEYS } from 'hotkeep/protocol'
+import { MAX_LISTED_KEYS, type Rule } from 'hotkeep/protocol'
 import { z } from 'zod'
+import { type Answers, key } from '../api/answers.js'
+import { pageOf, paging } from '../api/paging.js'
+import { LIMITS } from '../base/limits.js'
 import { type Change, rule } from '../control/schema.js'
-import type { ControlView } from '../detector.js'
-import { LIMITS } from '../limits.js'
+import type { ControlView } from '../control/steering.js'
 import { fromApiKey, toApiKey } from '../text/api-key.js'
-import { type Answers, key } from './answers.js'
 import { withApiKey } from './key-routes.js'
-import { pageOf, paging } from './paging.js'
 import { APP, type Call, route } from './route.js'
 
 const keys = (most: number) => z.array(key.transform(fromApiKey)).min(1).max(most)
@@ -48,13 +48,14 @@ export const CONTROL_ROUTES = [
     summary: "The detectors' rules, and those in the instances' own code",
     answer: 'rules',
     handle({ detector, app }) {
-      const lists = new Map<string, Answers['rules']['instanceRules'][number]>()
-      for (const { rules } of detector.instances(app)) {
-        const id = JSON.stringify(rules)
-        lists.set(id, { instances: (lists.get(id)?.instances ?? 0) + 1, rules })
-      }
+      const users = new Map<Rule[], number>()
+      for (const { rules } of detector.instances(app)) users.set(rules, (users.get(rules) ?? 0) + 1)
       const { revision, rules } = detector.control(app)
-      return { revision, rules, instanceRules: [...lists.values()] }
+      return {
+        revision,
+        rules,
+        instanceRules: Array.from(users, ([rules, instances]) => ({ instances, rules })),
+      }
     },
   }),
   route({

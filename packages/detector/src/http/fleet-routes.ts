@@ -1,8 +1,8 @@
 import { z } from 'zod'
+import { pageOf, paging } from '../api/paging.js'
+import { VERSION } from '../base/version.js'
+import type { AppView, InstanceView } from '../base/views.js'
 import { METRICS_TYPE, metricsOf } from '../metrics/metrics.js'
-import { VERSION } from '../version.js'
-import type { AppView, InstanceView } from '../views.js'
-import { pageOf, paging } from './paging.js'
 import { APP, route, type Services } from './route.js'
 
 const isSuspended = ({ health, mode, gauges }: InstanceView) =>
@@ -12,10 +12,14 @@ const isTroubled = (instance: InstanceView) =>
   instance.health === 'silent' || isSuspended(instance) || (instance.counters.staleCopies ?? 0) > 0
 
 /** An app whose instances have all gone stays while it has episodes: they may tell what happened to it. */
-export function knownApps({ detector, episodes }: Services): AppView[] {
+function knownApps({ detector, episodes }: Services): AppView[] {
   const present = detector.apps()
   const gone = [...episodes.apps()].filter((name) => !present.some(({ app }) => app === name))
   return [...present, ...gone.map((app) => ({ app, instances: 0, hotKeys: 0, mode: null, revision: 0 }))]
+}
+
+export function isKnownApp({ detector, episodes }: Services, name: string): boolean {
+  return detector.apps().some(({ app }) => app === name) || episodes.apps().has(name)
 }
 
 /** Who is out there, and how they are doing. */
@@ -96,6 +100,6 @@ export const FLEET_ROUTES = [
     path: '/metrics',
     summary: 'Metrics for Prometheus',
     answer: METRICS_TYPE,
-    handle: ({ detector, webhook }) => metricsOf(detector, webhook),
+    handle: ({ detector, webhook }) => metricsOf(detector, webhook?.totals),
   }),
 ]

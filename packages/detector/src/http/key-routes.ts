@@ -1,12 +1,11 @@
 import { z } from 'zod'
+import { key, obstacle } from '../api/answers.js'
+import { pageOf, paging } from '../api/paging.js'
 import { episodesCsv } from '../episodes/csv.js'
 import { fromApiKey, toApiKey } from '../text/api-key.js'
-import { key, obstacle } from './answers.js'
-import { pageOf, paging } from './paging.js'
+import { suggestionFor } from '../text/key-pattern.js'
 import { APP, route } from './route.js'
-import { suggest, suggestionFor } from './suggestions.js'
 
-const ALL = { limit: Number.POSITIVE_INFINITY }
 const EPISODES_OF_A_KEY = 20
 
 const search = z.string().default('').describe('Only keys that contain this text.')
@@ -29,16 +28,9 @@ export const KEY_ROUTES = [
       ...paging,
     }),
     answer: 'hotKeys',
-    handle({ detector, app, input: { obstacle, ...query } }) {
-      const search = fromApiKey(query.search)
-      const { total, keys } = detector.hotKeys(app, {
-        ...query,
-        search,
-        ...(obstacle && { ...ALL, offset: 0 }),
-      })
-      if (!obstacle) return { total, keys: keys.map(withApiKey) }
-      const matching = keys.filter((each) => each.obstacle === obstacle)
-      return { total: matching.length, keys: pageOf(matching, query).map(withApiKey) }
+    handle({ detector, app, input }) {
+      const { total, keys } = detector.hotKeys(app, { ...input, search: fromApiKey(input.search) })
+      return { total, keys: keys.map(withApiKey) }
     },
   }),
   route({
@@ -70,8 +62,9 @@ export const KEY_ROUTES = [
     input: z.strictObject(paging),
     answer: 'suggestions',
     handle({ detector, app, input }) {
-      const suggestions = suggest(detector.hotKeys(app, ALL).keys)
-      return { total: suggestions.length, suggestions: pageOf(suggestions, input) }
+      const all = detector.suggestions(app)
+      const suggestions = pageOf(all, input).map((each) => ({ ...each, hottest: toApiKey(each.hottest) }))
+      return { total: all.length, suggestions }
     },
   }),
   route({

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { VERSION } from '../version.js'
-import { ANSWERS } from './answers.js'
+import { ANSWERS } from '../api/answers.js'
+import { VERSION } from '../base/version.js'
 import type { Route } from './route.js'
 
 function schemaOf(schema: z.ZodType, io: 'input' | 'output') {

@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import type { Webhook } from '../alerts/webhook.js'
+import type { Answers } from '../api/answers.js'
 import type { Detector } from '../detector.js'
 import type { Episodes } from '../episodes/episodes.js'
-import type { Answers } from './answers.js'
 
 export interface Services {
   detector: Detector

@@ -1,10 +1,8 @@
-import { RULE_COUNT_NAMES, UNLISTED, UNMATCHED } from 'hotkeep/protocol'
+import { RULE_COUNT_NAMES } from 'hotkeep/protocol'
 import { Counter, Gauge, Registry } from 'prom-client'
-import type { Webhook } from '../alerts/webhook.js'
+import { VERSION } from '../base/version.js'
+import type { DetectorCounters } from '../base/views.js'
 import type { Detector } from '../detector.js'
-import { unruledReads } from '../fleet/hot-key-view.js'
-import { VERSION } from '../version.js'
-import type { DetectorCounters } from '../views.js'
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE
 
@@ -34,7 +32,7 @@ const snake = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.to
  * The Prometheus text of one scrape. The totals live in the detector, so each scrape fills a registry
  * of its own: nothing is counted twice, and an app that has gone leaves no series behind.
  */
-export function metricsOf(detector: Detector, webhook: Webhook | undefined): Promise<string> {
+export function metricsOf(detector: Detector, alerts: Record<string, number> = {}): Promise<string> {
   const registry = new Registry()
   const adder =
     (Kind: typeof Counter | typeof Gauge, suffix: string): Add =>
@@ -58,7 +56,7 @@ export function metricsOf(detector: Detector, webhook: Webhook | undefined): Pro
   const counters = detector.counters()
   for (const [name, help] of Object.entries(DETECTOR_COUNTERS))
     counter(`detector_${snake(name)}`, help, {}, counters[name as keyof DetectorCounters])
-  for (const [outcome, total] of Object.entries(webhook?.totals ?? {}))
+  for (const [outcome, total] of Object.entries(alerts))
     counter('detector_alerts', 'Webhook messages, by what became of them.', { outcome }, total)
 
   for (const { app } of detector.apps()) {
@@ -87,7 +85,7 @@ function addState(detector: Detector, app: string, gauge: Add): void {
   const sum = (name: string) => live.reduce((total, { gauges }) => total + (gauges[name] ?? 0), 0)
   const observing = live.filter(({ mode }) => mode === 'observe').length
   const { rules, pins, bans } = detector.control(app)
-  const { keys } = detector.hotKeys(app, { limit: Number.POSITIVE_INFINITY })
+  const { hottestReads, unruledReads, byRule } = detector.hotKeyTotals(app)
   const figures: [name: string, help: string, value: number][] = [
     ['instances', 'Instances that are reporting.', live.length],
     ['silent_instances', 'Instances that stopped reporting without closing.', instances.length - live.length],
@@ -98,19 +96,13 @@ function addState(detector: Detector, app: string, gauge: Add): void {
     ['rules', 'Rules set through detectors.', rules.length],
     ['pins', 'Keys that are pinned.', pins.length],
     ['bans', 'Keys that are banned.', bans.length],
-    ['hottest_key_reads_per_second', 'The rate of the key that is read most.', keys[0]?.reads ?? 0],
+    ['hottest_key_reads_per_second', 'The rate of the key that is read most.', hottestReads],
     [
       'unruled_reads_per_second',
       'Reads through cache.client of hot keys that no rule matches.',
-      keys.reduce((total, view) => total + unruledReads(view), 0),
+      unruledReads,
     ],
   ]
   for (const [name, help, value] of figures) gauge(name, help, { app }, value)
-
-  const byRule = new Map([[UNMATCHED, 0]])
-  for (const { rule } of keys) {
-    const label = rule === null ? UNMATCHED : rule.report === false ? UNLISTED : rule.match
-    byRule.set(label, (byRule.get(label) ?? 0) + 1)
-  }
-  for (const [rule, count] of byRule) gauge('hot_keys', 'Keys that are listed as hot.', { app, rule }, count)
+  for (const { rule, keys } of byRule) gauge('hot_keys', 'Keys that are listed as hot.', { app, rule }, keys)
 }

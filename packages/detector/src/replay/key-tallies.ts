@@ -1,5 +1,6 @@
 import { DEFAULT_THRESHOLD, isTooLong, keyText } from 'hotkeep/protocol'
-import { keepBetterHalf, Patterns, patternOf, type Tally } from './patterns.js'
+import { patternOf } from '../text/key-pattern.js'
+import { keepBetterHalf, Patterns, type Tally } from './patterns.js'
 import { splitDb } from './trace.js'
 
 /** Counts are exact up to this many keys. Past it, a key that was forgotten and came back is undercounted. */

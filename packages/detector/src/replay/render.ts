@@ -1,5 +1,5 @@
 import { DEFAULT_THRESHOLD } from 'hotkeep/protocol'
-import { quoted } from './printable.js'
+import { quoted } from '../text/safe-json.js'
 import type { ReplayReport } from './replay.js'
 
 const whole = (value: number) => Math.round(value).toLocaleString('en-US')

@@ -1,5 +1,5 @@
 import { HotkeepError } from 'hotkeep/protocol'
-import { quoted } from './printable.js'
+import { quoted } from '../text/safe-json.js'
 
 /** One key's part in one command. */
 export type Access =

@@ -3,9 +3,9 @@ import { keyId, RuleSet } from 'hotkeep/protocol'
 import { expect, test } from 'vitest'
 import { episodesCsv } from '../../src/episodes/csv.js'
 import { Episodes, MAX_EPISODES } from '../../src/episodes/episodes.js'
-import { suggestionFor } from '../../src/http/suggestions.js'
 import { fromApiKey, toApiKey } from '../../src/text/api-key.js'
 import { compact, percent, size } from '../../src/text/figures.js'
+import { suggestionFor } from '../../src/text/key-pattern.js'
 import { showKey } from '../../src/text/key-text.js'
 
 const awkward = fc.constantFrom('"', '\\', 'x', 'f', 'n', '\n', ' ', '\ufeff', '\u202e', 'é', '🔥', '*', ':')

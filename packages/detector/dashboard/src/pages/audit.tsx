@@ -1,4 +1,4 @@
-import { appPath, withQuery } from '../../../src/http/client.js'
+import { appPath, withQuery } from '../../../src/api/client.js'
 import { visible } from '../../../src/text/key-text.js'
 import { Moment } from '../parts/cells.js'
 import { Card, Pager, Table } from '../parts/table.js'

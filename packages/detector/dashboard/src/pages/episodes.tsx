@@ -1,5 +1,5 @@
-import type { PastEpisode } from '../../../src/http/answers.js'
-import { appPath, withQuery } from '../../../src/http/client.js'
+import type { PastEpisode } from '../../../src/api/answers.js'
+import { appPath, withQuery } from '../../../src/api/client.js'
 import { span, whole } from '../../../src/text/figures.js'
 import { KeyLink, Moment, Sparkline, State } from '../parts/cells.js'
 import { Card, type Column, Pager, Search, Table } from '../parts/table.js'

@@ -1,5 +1,5 @@
-import type { Answers } from '../../../src/http/answers.js'
-import { appPath, withQuery } from '../../../src/http/client.js'
+import type { Answers } from '../../../src/api/answers.js'
+import { appPath, withQuery } from '../../../src/api/client.js'
 import { compact, percent, size, span, whole } from '../../../src/text/figures.js'
 import { visible } from '../../../src/text/key-text.js'
 import { scopeOf } from '../parts/cells.js'

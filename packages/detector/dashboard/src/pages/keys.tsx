@@ -1,5 +1,5 @@
-import type { HotKey } from '../../../src/http/answers.js'
-import { appPath, withQuery } from '../../../src/http/client.js'
+import type { HotKey } from '../../../src/api/answers.js'
+import { appPath, withQuery } from '../../../src/api/client.js'
 import { compact, counted, size, span, whole } from '../../../src/text/figures.js'
 import { showKey } from '../../../src/text/key-text.js'
 import { AddRule } from '../parts/action.js'

@@ -1,4 +1,4 @@
-import type { Answers } from '../../../src/http/answers.js'
+import type { Answers } from '../../../src/api/answers.js'
 import type { Place } from '../place.js'
 
 export interface PageProps {

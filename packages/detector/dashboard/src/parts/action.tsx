@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
-import { appPath } from '../../../src/http/client.js'
+import { appPath } from '../../../src/api/client.js'
 import { showKey } from '../../../src/text/key-text.js'
 import { useSession } from '../session.js'
 

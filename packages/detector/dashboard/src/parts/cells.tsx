@@ -1,6 +1,6 @@
-import type { HotKey } from '../../../src/http/answers.js'
+import type { HotKey } from '../../../src/api/answers.js'
+import { STATES } from '../../../src/api/wording.js'
 import { showKey, visible } from '../../../src/text/key-text.js'
-import { STATES } from '../../../src/text/state.js'
 import { linkTo } from '../place.js'
 
 const TONES = {

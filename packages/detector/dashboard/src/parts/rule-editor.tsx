@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks'
-import type { Answers } from '../../../src/http/answers.js'
+import type { Answers } from '../../../src/api/answers.js'
 import { useSession } from '../session.js'
 import { Action } from './action.js'
 import { Card, type Column, Table } from './table.js'

@@ -1,6 +1,6 @@
-import type { Answers } from '../../../src/http/answers.js'
+import type { Answers } from '../../../src/api/answers.js'
+import { recentReads } from '../../../src/api/wording.js'
 import { compact, counted, percent, size, whole } from '../../../src/text/figures.js'
-import { recentReads } from '../../../src/text/state.js'
 import { Tile } from './cells.js'
 
 /** How much is read, whether the cache absorbs it, and whether it is right. */

@@ -1,6 +1,4 @@
 import type { Mode, Rule, RuleCounts } from 'hotkeep/protocol'
-import type { Rates, Reader } from './counting/hot-key.js'
-import type { ReadAs } from './counting/read-mix.js'
 
 // What a detector tells about the fleet. All of it is plain JSON; times are milliseconds since 1970.
 
@@ -21,6 +19,29 @@ export interface KeyName {
   keyPrefix: string
   /** Without `keyPrefix`. For a key that is not UTF-8 it is a key id: see `keyBytes` in `hotkeep/protocol`. */
   key: string
+}
+
+/** Per second. */
+export interface Rates {
+  reads: number
+  writes: number
+  bytes: number
+}
+
+export interface Reader {
+  instance: string
+  /** Per second; at least this many. */
+  reads: number
+}
+
+/** The shares of a key's reads, which add up to about 1. */
+export interface ReadAs {
+  /** Through `cache.client`, which needs a rule to hold it. */
+  client: number
+  /** As a `getOrLoad` entry, which needs none. */
+  entry: number
+  /** Calls of `cache.record`, which has nothing to hold. */
+  record: number
 }
 
 /** `reads`, `writes` and `bytes` are per second over the whole fleet, local hits included. */
@@ -63,9 +84,31 @@ export interface HotKeyQuery {
   sort?: keyof Rates | undefined
   /** Only keys that contain this text. */
   search?: string | undefined
+  /** Only keys that this keeps from being held. */
+  obstacle?: HotKeyView['obstacle'] | undefined
   /** Default 100. */
   limit?: number | undefined
   offset?: number | undefined
+}
+
+/** An app's hot keys, added up. */
+export interface HotKeyTotals {
+  /** Per second, of the key that is read most. */
+  hottestReads: number
+  /** Per second, through `cache.client`, of the keys that lack a rule. */
+  unruledReads: number
+  /** `rule` is a pattern, `'(none)'`, or `'(other)'` for rules that say `report: false`. */
+  byRule: { rule: string; keys: number }[]
+}
+
+/** A pattern for hot keys whose obstacle is `'no rule'`. */
+export interface RuleSuggestion {
+  match: string
+  keys: number
+  /** Per second, that the rule would let copies answer. */
+  reads: number
+  /** The key that is read most. */
+  hottest: string
 }
 
 export interface InstanceView {
@@ -83,7 +126,7 @@ export interface InstanceView {
   mode: Mode
   /** Whether it has the app's current rules, pins, bans and mode. */
   steered: boolean
-  /** Its own rules, without those that say `report: false`. */
+  /** Its own rules, without those that say `report: false`. Within one answer, equal lists are the same array. */
   rules: Rule[]
   /** The running totals of its `stats()`. */
   counters: Record<string, number>

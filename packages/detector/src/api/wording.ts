@@ -1,5 +1,5 @@
 // The words that the dashboard and the CLI share. The dashboard bundles this file.
-import type { Answers, HotKey } from '../http/answers.js'
+import type { Answers, HotKey } from './answers.js'
 
 /** Why a key is held or not: a label, and the reason in full. */
 export const STATES: Record<NonNullable<HotKey['obstacle']> | 'held', [label: string, reason: string]> = {

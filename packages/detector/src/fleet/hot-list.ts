@@ -1,0 +1,168 @@
+import slotOfKey from 'cluster-key-slot'
+import {
+  keyBytes,
+  MIN_READS_PER_WRITE,
+  type ParsedRule,
+  plainRule,
+  type Topology,
+  UNLISTED,
+  UNMATCHED,
+} from 'hotkeep/protocol'
+import type { Cluster } from 'ioredis'
+import type { HotKeyQuery, HotKeyTotals, HotKeyView, RuleSuggestion } from '../base/views.js'
+import type { Control } from '../control/control.js'
+import type { Steering } from '../control/steering.js'
+import { suggestionFor } from '../text/key-pattern.js'
+import type { Board, Listing, Row } from './board.js'
+import type { Instances } from './instances.js'
+import type { Scopes } from './scopes.js'
+import { trendOf } from './trend.js'
+
+export interface HotListParts {
+  board: Board
+  control: Control
+  instances: Instances
+  scopes: Scopes
+  topology: Topology
+}
+
+/**
+ * One app's part of the board, as of now, for those who ask. A view costs far more than a look at a
+ * listing, so only the keys in an answer get one.
+ */
+export class HotList {
+  readonly #parts: HotListParts
+  readonly #app: string
+  readonly #steering: Steering
+
+  constructor(parts: HotListParts, app: string) {
+    this.#parts = parts
+    this.#app = app
+    this.#steering = parts.control.of(app)
+  }
+
+  query(query: HotKeyQuery): { total: number; keys: HotKeyView[] } {
+    const { sort = 'reads', search = '', obstacle, limit = 100, offset = 0 } = query
+    const found = this.#listings().filter(
+      (listing) =>
+        listing.row.key.includes(search) &&
+        (obstacle === undefined || this.#obstacleOf(listing.row, ruleOf(listing)) === obstacle),
+    )
+    // Bare numbers sort quickly, and tell which keys can be on the page at all.
+    const least = new Float64Array(found.map(({ row }) => row[sort])).sort().at(-(offset + limit)) ?? 0
+    const page = found
+      .filter(({ row }) => row[sort] >= least)
+      .sort((a, b) => b.row[sort] - a.row[sort] || (a.row.key < b.row.key ? -1 : 1))
+      .slice(offset, offset + limit)
+    return { total: found.length, keys: page.map((listing) => this.view(listing)) }
+  }
+
+  named(key: string): HotKeyView[] {
+    const { scopes, board } = this.#parts
+    return scopes
+      .all(this.#app)
+      .flatMap((scope) => board.of(scope).get(key) ?? [])
+      .map((listing) => this.view(listing))
+  }
+
+  totals(): HotKeyTotals {
+    const totals = { hottestReads: 0, unruledReads: 0 }
+    const keysByRule = new Map([[UNMATCHED, 0]])
+    for (const listing of this.#listings()) {
+      const rule = ruleOf(listing)
+      const label = rule === undefined ? UNMATCHED : rule.report ? rule.match : UNLISTED
+      keysByRule.set(label, (keysByRule.get(label) ?? 0) + 1)
+      totals.hottestReads = Math.max(totals.hottestReads, listing.row.reads)
+      if (!rule && this.#obstacleOf(listing.row, rule) === 'no rule')
+        totals.unruledReads += clientReads(listing.row)
+    }
+    return { ...totals, byRule: Array.from(keysByRule, ([rule, keys]) => ({ rule, keys })) }
+  }
+
+  suggestions(): RuleSuggestion[] {
+    const groups = new Map<string, { keys: number; reads: number; hottest: Row }>()
+    for (const listing of this.#listings()) {
+      const { row } = listing
+      if (ruleOf(listing) || this.#obstacleOf(row, undefined) !== 'no rule') continue
+      listing.suggestion ??= suggestionFor(row.key)
+      const group = groups.get(listing.suggestion) ?? { keys: 0, reads: 0, hottest: row }
+      if (group.keys++ === 0) groups.set(listing.suggestion, group)
+      group.reads += clientReads(row)
+      if (row.reads > group.hottest.reads) group.hottest = row
+    }
+    return Array.from(groups, ([match, { keys, reads, hottest }]) => ({
+      match,
+      keys,
+      reads,
+      hottest: hottest.key,
+    }))
+      .filter(({ match }) => /^[^*]/.test(match))
+      .sort((a, b) => b.reads - a.reads)
+  }
+
+  view({ scope, row, history, since, peakReads }: Listing): HotKeyView {
+    const { instances, topology } = this.#parts
+    const { key, reads, writes, bytes, readAs } = row
+    const { rule, origin } = scope.thresholds.of(key)
+    const pinned = this.#steering.isPinned(key)
+    const slot = topology.isCluster
+      ? slotOfKey(Buffer.concat([Buffer.from(scope.prefix, 'hex'), keyBytes(key)]))
+      : undefined
+    return {
+      app: scope.app,
+      db: scope.db,
+      keyPrefix: scope.keyPrefix,
+      key,
+      reads,
+      writes,
+      bytes,
+      cause: row.state === 'hot' ? 'reads' : pinned ? 'pin' : 'writes',
+      trend: trendOf(history),
+      history: [...history],
+      since,
+      peakReads,
+      readers: row.readers.map(({ instance, reads }) => ({
+        instance,
+        host: instances.get(instance)?.about.host,
+        reads,
+      })),
+      rule: rule && origin ? { ...plainRule(rule), origin } : null,
+      pinned,
+      readAs: readAs && { ...readAs },
+      obstacle: this.#obstacleOf(row, rule),
+      cluster: slot === undefined ? null : { slot, node: (topology.caller as Cluster).slots[slot]?.[0] },
+    }
+  }
+
+  #listings(): Listing[] {
+    const { scopes, board } = this.#parts
+    const listings: Listing[] = []
+    for (const scope of scopes.all(this.#app))
+      for (const listing of board.of(scope).values()) listings.push(listing)
+    return listings
+  }
+
+  #obstacleOf(
+    { key, reads, writes, readAs, readers }: Row,
+    rule: ParsedRule | undefined,
+  ): HotKeyView['obstacle'] {
+    if (rule?.local === false) return 'local: false'
+    if (this.#steering.bans.has(key)) return 'banned'
+    if (readAs?.client === 0 && readAs.entry === 0) return 'record only'
+    if (rule === undefined && readAs !== null && readAs.client > 0) return 'no rule'
+    if (reads < writes * MIN_READS_PER_WRITE) return 'write-hot'
+    const { instances } = this.#parts
+    const allObserve =
+      readers.length > 0 && readers.every(({ instance }) => instances.get(instance)?.mode === 'observe')
+    if (allObserve || this.#steering.state.mode === 'observe') return 'observing'
+    return readAs === null ? 'unknown' : null
+  }
+}
+
+function ruleOf({ scope, row }: Listing): ParsedRule | undefined {
+  return scope.thresholds.of(row.key).rule
+}
+
+function clientReads({ reads, readAs }: Row): number {
+  return reads * (readAs?.client ?? 0)
+}
