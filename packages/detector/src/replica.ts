@@ -161,7 +161,6 @@ export class Replica {
       ...this.#intake.totals,
       ...this.#hotSet.totals,
       refusedMembers: this.instances.refused + this.membership.peers.refused,
-      refusedKeys: this.#hotSet.refused,
       unsentMessages: this.bus.unsent,
     }
   }
@@ -179,10 +178,9 @@ export class Replica {
     if (this.topology.nodes().length === 0) this.problems.raise(DEAF, 'There is no connection to Redis')
     void this.control.sync()
     for (const scope of this.scopes.all()) {
-      const pins = this.control.of(scope.app).pins()
-      if (scope.instances === 0 && this.board.of(scope).size === 0) this.scopes.remove(scope)
-      else if (scope.instances > 0 && pins.length > 0)
-        this.#hotSet.watch(scope, new Set(pins.map(({ key }) => key)), now)
+      if (scope.instances > 0)
+        for (const { key } of this.control.of(scope.app).pins()) this.#hotSet.watch(scope, key, now)
+      else if (this.board.of(scope).size === 0) this.scopes.remove(scope)
     }
     this.#intake.sample()
     this.instances.sample(now, this.membership.pace().statusMs)

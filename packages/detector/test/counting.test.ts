@@ -2,7 +2,8 @@ import { seededRandom } from '@hotkeep/testkit'
 import fc from 'fast-check'
 import { joinKeys, parseRules, RuleSet } from 'hotkeep/protocol'
 import { expect, test } from 'vitest'
-import { COOL_MS, Counting } from '../src/counting/counting.js'
+import { Counting } from '../src/counting/counting.js'
+import { COOL_MS } from '../src/counting/hot-keys.js'
 import { Thresholds } from '../src/counting/thresholds.js'
 import { trendOf } from '../src/fleet/trend.js'
 
@@ -94,7 +95,7 @@ test('a hot key stays hot down to half its threshold, then cools', () => {
     for (const end = now + seconds * 1000; now < end; ) {
       for (let read = 0; read < perSecond; read++) report(now + (read * 1000) / perSecond, ['key'])
       now += 1000
-      counting.sample(now)
+      counting.hot.sample(now)
     }
   }
   run(2, 30)
@@ -105,6 +106,16 @@ test('a hot key stays hot down to half its threshold, then cools', () => {
   expect(events).toEqual(['hot key', 'cooled key'])
 })
 
+test('a detector that stood still cools nothing before it has read what was waiting', () => {
+  const { counting, events, report } = setUp()
+  report(0, ['key'], { reads: 30 })
+  counting.hot.sample(500)
+  counting.hot.sample(10_000)
+  expect(events).toEqual(['hot key'])
+  counting.hot.sample(11_000)
+  expect(events).toEqual(['hot key', 'cooled key'])
+})
+
 test('writes list a key without announcing it, and reads are judged apart', () => {
   const { counting, events, report } = setUp()
   report(0, ['mixed'], { reads: 15, writes: 15 })
@@ -112,7 +123,7 @@ test('writes list a key without announcing it, and reads are judged apart', () =
   report(10, ['key'], { reads: 20 })
   for (let now = 1000; now <= 5000; now += 1000) {
     report(now, ['key'], { reads: 0, writes: 20 })
-    counting.sample(now)
+    counting.hot.sample(now)
   }
   expect(events).toEqual(['written key', 'hot key', 'unread key'])
 })
@@ -137,11 +148,11 @@ test('at the limit of hot keys, a much hotter key takes the place of the coolest
   for (let now = 0; now < 3000; now += 1000) {
     report(now, unique('crowd', 30), { reads: 25 })
     report(now, ['star'], { reads: 5000 })
-    counting.sample(now + 999)
+    counting.hot.sample(now + 999)
   }
   expect(events).toContain('hot star')
   expect(counting.hot.size).toBeLessThanOrEqual(20)
-  expect(counting.refused).toBeGreaterThan(0)
+  expect(counting.hot.refused).toBeGreaterThan(0)
 })
 
 test('the instance that reads most stands out among a thousand', () => {
@@ -156,7 +167,7 @@ test('the instance that reads most stands out among a thousand', () => {
       })
     }
   }
-  counting.sample(1000)
+  counting.hot.sample(1000)
   expect([...counting.hot][0].readers[0]).toEqual({ instance: 'i700', reads: 200 })
 })
 

@@ -21,6 +21,8 @@ export class HotKey<Scope> {
   readWarmAt = Number.NEGATIVE_INFINITY
   /** When it last had another reason to be listed: its writes, or a pin. */
   listedAt = Number.NEGATIVE_INFINITY
+  /** When it was taken over from another detector. */
+  inheritedAt = Number.NEGATIVE_INFINITY
   /** As of the last sample. */
   rates: Rates = { reads: 0, writes: 0, bytes: 0 }
   readers: Reader[] = []

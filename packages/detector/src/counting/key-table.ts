@@ -85,6 +85,15 @@ export class KeyTable {
     return victim
   }
 
+  /** The slot that follows the key, or -1. Unlike `cellOf`, it changes nothing. */
+  slotOf(row: number): number {
+    const fingerprint = this.#fingerprints[row] as number
+    const first = this.#buckets[row] as number
+    for (let cell = first; cell < first + WAYS * 2; cell += 2)
+      if (this.#cells[cell] === fingerprint) return Math.max(~this.stateOf(cell), -1)
+    return -1
+  }
+
   /** `~slot`, which is negative, for a followed key; else a cold state, which is 0 for a new one. */
   stateOf(cell: number): number {
     return this.#cells[cell + 1] as number

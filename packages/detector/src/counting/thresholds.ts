@@ -8,13 +8,15 @@ export interface Threshold {
   rule: ParsedRule | undefined
   /** Whether the rule is the app's own or an operator's. */
   origin: 'instance' | 'detector' | undefined
+  /** Of the `Thresholds` that gave it. */
+  epoch: number
 }
 
-const DEFAULTS: Threshold = {
-  threshold: DEFAULT_THRESHOLD,
-  windowMs: DEFAULT_WINDOW_MS,
-  rule: undefined,
-  origin: undefined,
+/** Keys that are counted together. */
+export interface CountScope {
+  /** Any 32-bit number that no other scope has. */
+  readonly salt: number
+  readonly thresholds: Thresholds
 }
 
 let lastEpoch = 0
@@ -36,6 +38,7 @@ export class Thresholds {
   readonly longestWindowMs: number
   /** Set where every key has the same threshold and window, so that none needs its name for them. */
   readonly uniform: Threshold | undefined
+  readonly #defaults = this.#thresholdOf(undefined, undefined)
   readonly #steered: RuleSet
   readonly #own: readonly RuleSet[]
 
@@ -49,23 +52,24 @@ export class Thresholds {
     this.longestWindowMs = Math.max(DEFAULT_WINDOW_MS, ...rules.map((rule) => rule.windowMs))
     const isDefault = ({ threshold = DEFAULT_THRESHOLD, windowMs }: ParsedRule) =>
       threshold === DEFAULT_THRESHOLD && windowMs === DEFAULT_WINDOW_MS
-    this.uniform = rules.every(isDefault) ? DEFAULTS : undefined
+    this.uniform = rules.every(isDefault) ? this.#defaults : undefined
   }
 
   of(key: string): Threshold {
     let lowest: Threshold | undefined
     for (const set of this.#own) {
       const rule = set.match(key)
-      if (rule?.local === false) return thresholdOf(rule, 'instance')
-      const each = rule && thresholdOf(rule, 'instance')
+      const each = rule && this.#thresholdOf(rule, 'instance')
+      if (each && !rule.local) return each
       if (each && (!lowest || each.threshold / each.windowMs < lowest.threshold / lowest.windowMs))
         lowest = each
     }
     const steered = this.#steered.match(key)
-    return steered ? thresholdOf(steered, 'detector') : (lowest ?? DEFAULTS)
+    return steered ? this.#thresholdOf(steered, 'detector') : (lowest ?? this.#defaults)
   }
-}
 
-function thresholdOf(rule: ParsedRule, origin: Threshold['origin']): Threshold {
-  return { threshold: rule.threshold ?? DEFAULT_THRESHOLD, windowMs: rule.windowMs, rule, origin }
+  #thresholdOf(rule: ParsedRule | undefined, origin: Threshold['origin']): Threshold {
+    const threshold = rule?.threshold ?? DEFAULT_THRESHOLD
+    return { threshold, windowMs: rule?.windowMs ?? DEFAULT_WINDOW_MS, rule, origin, epoch: this.epoch }
+  }
 }

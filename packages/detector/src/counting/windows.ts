@@ -1,3 +1,5 @@
+import type { Threshold } from './thresholds.js'
+
 const SLICES = 32
 const MAX_COUNT = 2 ** 32 - 1
 
@@ -20,13 +22,13 @@ const PROBES = 8
  * A window is 32 slices of 1/31.5 of its length, so its edge is off by at most 1.6%.
  */
 export class Windows {
+  readonly size: number
   readonly #numbers: Float64Array
   readonly #slices: Uint32Array
-  readonly #size: number
   #hand = 0
 
   constructor(size: number) {
-    this.#size = size
+    this.size = size
     this.#numbers = new Float64Array(size * STRIDE)
     this.#slices = new Uint32Array(size * SLICES * 2)
     for (let slot = 0; slot < size; slot++) this.#numbers[slot * STRIDE + CELL] = -1
@@ -38,7 +40,7 @@ export class Windows {
     let least = Number.POSITIVE_INFINITY
     for (let probe = 0; probe < PROBES && least > 0; probe++) {
       const slot = this.#hand
-      this.#hand = (slot + 1) % this.#size
+      this.#hand = (slot + 1) % this.size
       if (this.isKept(slot)) continue
       this.#advance(slot, now)
       const heat = Math.max(this.reads(slot), this.writes(slot)) / (this.threshold(slot) || 1)
@@ -59,7 +61,7 @@ export class Windows {
   }
 
   /** Counts survive a new threshold, but not a new length of window. */
-  setRule(slot: number, threshold: number, windowMs: number, epoch: number): void {
+  setRule(slot: number, { threshold, windowMs, epoch }: Threshold): void {
     const slicesPerMs = (SLICES - 0.5) / windowMs
     if (slicesPerMs !== this.#get(slot, SLICES_PER_MS)) this.#empty(slot)
     this.#numbers[slot * STRIDE + SLICES_PER_MS] = slicesPerMs

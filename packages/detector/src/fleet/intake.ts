@@ -75,7 +75,7 @@ export class Intake {
   #handle(message: DetectorMessage, now: number): void {
     const { id, membership, control, orders } = this.#parts
     if (message.type === 'report') this.#report(message, now)
-    else if (message.type === 'ways') this.#ways(message, now)
+    else if (message.type === 'ways') this.#ways(message)
     else if (message.type === 'status') this.#status(message, now)
     else if (message.type === 'hello') this.#hello(message, now)
     else if (message.type === 'knock') membership.answerKnock(message.from)
@@ -102,9 +102,9 @@ export class Intake {
     this.#parts.hotSet.ingest(instance.scope, report, now - lag)
   }
 
-  #ways(ways: DetectorMessage<'ways'>, now: number): void {
+  #ways(ways: DetectorMessage<'ways'>): void {
     const instance = this.#instance(ways.from)
-    if (instance) this.#parts.hotSet.hearWays(instance.scope, ways, now)
+    if (instance) this.#parts.hotSet.hearWays(instance.scope, ways)
   }
 
   #status(status: DetectorMessage<'status'>, now: number): void {

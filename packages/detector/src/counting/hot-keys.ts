@@ -1,0 +1,132 @@
+import { HotKey } from './hot-key.js'
+import type { CountScope } from './thresholds.js'
+import type { Windows } from './windows.js'
+
+/** A key cools after this long below half its threshold. */
+export const COOL_MS = 3000
+const SAMPLE_MS = 1000
+
+export interface HotKeysListener<Scope> {
+  /** A key has become hot; and again if one that was only written becomes hot by its reads. */
+  onHot(hot: HotKey<Scope>, at: number): void
+  /** A key has cooled; or, where `forGood` is false, it is now hot by its writes alone. */
+  onCooled(hot: HotKey<Scope>, forGood: boolean): void
+}
+
+/** The keys that have reached their threshold: which of them there is room for, and when each cools. */
+export class HotKeys<Scope extends CountScope> {
+  /** Times that a key reached its threshold when hotter ones left no room. */
+  refused = 0
+  readonly #all = new Set<HotKey<Scope>>()
+  readonly #bySlot: (HotKey<Scope> | undefined)[]
+  readonly #windows: Windows
+  readonly #capacity: number
+  readonly #listener: HotKeysListener<Scope>
+  #sampledAt = Number.POSITIVE_INFINITY
+  /** While hot keys compete for room: the best rate turned away, and the least rate let in. */
+  #bestRefused = 0
+  #floor = 0
+
+  constructor(windows: Windows, capacity: number, listener: HotKeysListener<Scope>) {
+    this.#windows = windows
+    this.#bySlot = new Array(windows.size).fill(undefined)
+    this.#capacity = capacity
+    this.#listener = listener
+  }
+
+  get size(): number {
+    return this.#all.size
+  }
+
+  get isFull(): boolean {
+    return this.size >= this.#capacity
+  }
+
+  [Symbol.iterator](): IterableIterator<HotKey<Scope>> {
+    return this.#all.values()
+  }
+
+  in(slot: number): HotKey<Scope> | undefined {
+    return this.#bySlot[slot]
+  }
+
+  /** Whether the key in `slot`, which has reached its threshold, may be kept. */
+  admits(slot: number): boolean {
+    const windows = this.#windows
+    const rate = ((windows.reads(slot) + windows.writes(slot)) * 1000) / windows.windowMs(slot)
+    if (!this.isFull && rate >= this.#floor) return true
+    this.refused++
+    this.#bestRefused = Math.max(this.#bestRefused, rate)
+    return false
+  }
+
+  /** There must be room. */
+  keep(scope: Scope, key: string, slot: number, now: number): HotKey<Scope> {
+    const hot = new HotKey(scope, key, slot, now)
+    this.#all.add(hot)
+    this.#bySlot[slot] = hot
+    this.#windows.setKept(slot, true)
+    return hot
+  }
+
+  /** Tells the listener that a key has reached its threshold, with the rates of its window. */
+  announce(hot: HotKey<Scope>, bytesPerRead: number, now: number): void {
+    const windows = this.#windows
+    const { slot } = hot
+    const perSecond = 1000 / windows.windowMs(slot)
+    const reads = windows.reads(slot) * perSecond
+    hot.readHot = windows.reads(slot) >= windows.threshold(slot)
+    hot.readWarmAt = now
+    if (windows.writes(slot) >= windows.threshold(slot)) hot.listedAt = now
+    hot.rates = { reads, writes: windows.writes(slot) * perSecond, bytes: Math.round(reads * bytesPerRead) }
+    this.#listener.onHot(hot, now)
+  }
+
+  /** Lets go of a key without a word. */
+  release(hot: HotKey<Scope>): void {
+    this.#all.delete(hot)
+    this.#bySlot[hot.slot] = undefined
+    this.#windows.setKept(hot.slot, false)
+  }
+
+  /** Call once a second: it brings rates up to date and cools keys. */
+  sample(now: number): void {
+    const windows = this.#windows
+    // While the process stood still, reports waited unread, so that time says nothing about any key.
+    const coolMs = COOL_MS + Math.max(0, now - this.#sampledAt - SAMPLE_MS)
+    this.#sampledAt = now
+    for (const hot of this) {
+      const { slot, key, scope } = hot
+      if (windows.epoch(slot) !== scope.thresholds.epoch) windows.setRule(slot, scope.thresholds.of(key))
+      windows.add(slot, now, 0, 0)
+      const half = windows.threshold(slot) / 2
+      // An inherited key's counts stayed behind, so it is not judged until a whole window has been seen here.
+      if (windows.reads(slot) >= half || now - hot.inheritedAt <= windows.windowMs(slot)) hot.readWarmAt = now
+      if (windows.writes(slot) >= half) hot.listedAt = now
+      hot.sample(now)
+      if (hot.readHot && now - hot.readWarmAt < coolMs) continue
+      if (now - hot.listedAt >= coolMs) this.#cool(hot)
+      else if (hot.readHot) {
+        this.#listener.onCooled(hot, false)
+        hot.readHot = false
+      }
+    }
+    this.#makeRoom()
+  }
+
+  #cool(hot: HotKey<Scope>): void {
+    this.#listener.onCooled(hot, true)
+    this.release(hot)
+  }
+
+  /** A crowd of barely hot keys must not hide a much hotter one: the coolest give way to it. */
+  #makeRoom(): void {
+    const bar = this.#bestRefused / 2
+    this.#bestRefused = this.#floor = 0
+    if (bar === 0 || !this.isFull) return
+    const rateOf = ({ rates }: HotKey<Scope>) => rates.reads + rates.writes
+    const coolest = [...this].filter((hot) => rateOf(hot) < bar).sort((a, b) => rateOf(a) - rateOf(b))
+    for (const hot of coolest.slice(0, Math.ceil(this.#capacity / 20))) this.#cool(hot)
+    this.#floor = bar
+  }
+}

@@ -1,0 +1,144 @@
+import {
+  type Bus,
+  type Clock,
+  DETECTORS_CHANNEL,
+  instanceChannel,
+  joinKeys,
+  MAX_LISTED_KEYS,
+  toDetector,
+  toInstance,
+} from 'hotkeep/protocol'
+import type { Board, Row } from './board.js'
+import { noticeGapMs } from './pace.js'
+import type { Peers } from './peers.js'
+import type { AppScope } from './scopes.js'
+
+/** Long enough to outlast a missed renewal and the death of the detector that sent it. */
+const NOTICE_TTL_MS = 10_000
+const KEYS_PER_NOTICE = 2000
+
+/** Reads per second, by key. */
+export type RatesByKey = Map<string, number>
+
+/** What is to be sent for one scope in the next round. No key is both `hot` and `cooled`. */
+interface Round {
+  hot: RatesByKey
+  cooled: RatesByKey
+  rows: Row[]
+  newcomers: Set<string>
+}
+
+export interface OutboxParts {
+  id: string
+  bus: Bus
+  clock: Clock
+  peers: Peers
+  board: Board
+  instances: { readonly size: number }
+}
+
+/** Gathers news of hot keys, and sends it in rounds: notices to instances, rows to this board and to peers'. */
+export class Outbox {
+  /** Keys named in notices. */
+  notices = 0
+  readonly #parts: OutboxParts
+  readonly #hotIn: (scope: AppScope) => RatesByKey
+  readonly #rounds = new Map<AppScope, Round>()
+  #cancelFlush: (() => void) | undefined
+  #flushedAt = 0
+
+  /** `hotIn` gives what a newcomer must be told. */
+  constructor(parts: OutboxParts, hotIn: (scope: AppScope) => RatesByKey) {
+    this.#parts = parts
+    this.#hotIn = hotIn
+  }
+
+  heat(scope: AppScope, key: string, rate: number): void {
+    const { hot, cooled } = this.#round(scope)
+    cooled.delete(key)
+    hot.set(key, rate)
+  }
+
+  cool(scope: AppScope, key: string): void {
+    const { hot, cooled } = this.#round(scope)
+    hot.delete(key)
+    cooled.set(key, 0)
+  }
+
+  list(scope: AppScope, row: Row): void {
+    this.#round(scope).rows.push(row)
+  }
+
+  /** Sends an instance every key that is hot when the round goes out. */
+  welcome(scope: AppScope, instance: string): void {
+    this.#round(scope).newcomers.add(instance)
+  }
+
+  close(): void {
+    this.#cancelFlush?.()
+  }
+
+  #round(scope: AppScope): Round {
+    let round = this.#rounds.get(scope)
+    if (round) return round
+    round = { hot: new Map(), cooled: new Map(), rows: [], newcomers: new Set() }
+    this.#rounds.set(scope, round)
+    this.#cancelFlush ??= this.#scheduleFlush()
+    return round
+  }
+
+  #scheduleFlush(): () => void {
+    const { clock, instances, peers } = this.#parts
+    const waitMs = this.#flushedAt + noticeGapMs(instances.size, peers.size) - clock.now()
+    if (waitMs < 1) {
+      const immediate = setImmediate(() => this.#flush())
+      return () => clearImmediate(immediate)
+    }
+    const timer = setTimeout(() => this.#flush(), waitMs)
+    return () => clearTimeout(timer)
+  }
+
+  #flush(): void {
+    const now = this.#parts.clock.now()
+    this.#cancelFlush = undefined
+    this.#flushedAt = now
+    // Notices go first, since instances are waiting for them.
+    for (const [scope, { hot, cooled, newcomers }] of this.#rounds) {
+      this.#notify([scope.channel], hot, NOTICE_TTL_MS)
+      this.#notify([scope.channel], cooled, 0)
+      if (newcomers.size > 0)
+        this.#notify(Array.from(newcomers, instanceChannel), this.#hotIn(scope), NOTICE_TTL_MS)
+    }
+    for (const [scope, { rows }] of this.#rounds) this.#digest(scope, rows, now)
+    this.#rounds.clear()
+  }
+
+  #notify(channels: string[], ratesByKey: RatesByKey, ttlMs: number): void {
+    const keys = [...ratesByKey.keys()]
+    const allRates = new Uint32Array(
+      [...ratesByKey.values()].map((rate) => Math.min(Math.ceil(rate), 2 ** 32 - 1)),
+    )
+    for (let at = 0; at < keys.length; at += KEYS_PER_NOTICE) {
+      const rates = allRates.slice(at, at + KEYS_PER_NOTICE)
+      const notice = toInstance.encode({
+        type: 'notice',
+        ttlMs,
+        ...joinKeys(keys.slice(at, at + KEYS_PER_NOTICE)),
+        rates,
+      })
+      for (const channel of channels) void this.#parts.bus.send(channel, notice)
+    }
+    this.notices += keys.length * channels.length
+  }
+
+  #digest(scope: AppScope, allRows: Row[], now: number): void {
+    const { id, bus, peers, board } = this.#parts
+    const { app, db, prefix } = scope
+    for (const row of allRows) board.apply(scope, id, row, now)
+    if (peers.alone) return
+    for (let at = 0; at < allRows.length; at += MAX_LISTED_KEYS) {
+      const rows = allRows.slice(at, at + MAX_LISTED_KEYS)
+      void bus.send(DETECTORS_CHANNEL, toDetector.encode({ type: 'digest', from: id, app, db, prefix, rows }))
+    }
+  }
+}
