@@ -1,7 +1,7 @@
 // `hotkeep/opentelemetry`: the SDK's metrics for OpenTelemetry.
 import { type MeterProvider, metrics } from '@opentelemetry/api'
 import { VERSION } from './fleet/version.js'
-import { type Source, Sources } from './metrics/sources.js'
+import { Sources, type StatsSource } from './metrics/sources.js'
 import { METRICS } from './metrics/table.js'
 
 const sourcesByProvider = new WeakMap<MeterProvider, Sources>()
@@ -12,7 +12,7 @@ const sourcesByProvider = new WeakMap<MeterProvider, Sources>()
  * reading this cache.
  */
 export function registerMetrics(
-  cache: Source,
+  cache: StatsSource,
   provider: MeterProvider = metrics.getMeterProvider(),
 ): () => void {
   return (sourcesByProvider.get(provider) ?? install(provider)).add(cache)

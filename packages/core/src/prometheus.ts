@@ -1,6 +1,6 @@
 // `hotkeep/prometheus`: the SDK's metrics for prom-client.
 import { Counter, Gauge, type Registry, type RegistryContentType, register } from 'prom-client'
-import { type Samples, type Source, Sources } from './metrics/sources.js'
+import { type Samples, Sources, type StatsSource } from './metrics/sources.js'
 import { METRICS } from './metrics/table.js'
 
 type AnyRegistry = Registry<RegistryContentType>
@@ -13,7 +13,7 @@ const MARKER = METRICS.find(({ kind }) => kind === 'gauge')?.name ?? ''
  * Exports a cache's `stats()` as `hotkeep_sdk_*`, read at each scrape. Any number of caches can share a
  * registry, by default prom-client's own. Returns the function that stops reading this cache.
  */
-export function registerMetrics(cache: Source, registry: AnyRegistry = register): () => void {
+export function registerMetrics(cache: StatsSource, registry: AnyRegistry = register): () => void {
   const marker = registry.getSingleMetric(MARKER)
   return ((marker && sourcesByMetric.get(marker)) ?? install(registry)).add(cache)
 }

@@ -4,8 +4,8 @@ import { HotkeepError } from '../base/errors.js'
 import type { ClassRegistry } from './classes.js'
 import { type Binary, binaryKind, bytesOf, Extension } from './extensions.js'
 
-export const MAX_DEPTH = 100
-export const MAX_VALUE_BYTES = 64 << 20
+const MAX_DEPTH = 100
+const MAX_VALUE_BYTES = 64 << 20
 
 const NO_BYTES = new Uint8Array(0)
 const UNDEFINED = new ExtData(Extension.undefined, NO_BYTES)

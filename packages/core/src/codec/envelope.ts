@@ -18,7 +18,7 @@ export const At = {
 
 /** No MessagePack, JSON or UTF-8 text starts with this byte. */
 export const MARKER = 0xc1
-export const VERSION = 1
+export const ENTRY_VERSION = 1
 export const TOKEN_LENGTH = 12
 const TIME_BYTES = 6
 
@@ -44,7 +44,8 @@ export class Envelope {
   /** Throws if the bytes are not an entry of this version. */
   constructor(bytes: Buffer) {
     if (bytes[0] !== MARKER) throw new Error('it was not written by hotkeep')
-    if (bytes[1] !== VERSION) throw new Error(`its format has version ${bytes[1]}, not ${VERSION}`)
+    if (bytes[1] !== ENTRY_VERSION)
+      throw new Error(`its format has version ${bytes[1]}, not ${ENTRY_VERSION}`)
     this.#bytes = bytes
     this.payloadAt = At.stamps + (bytes.length < At.stamps ? 0 : bytes.readUInt16BE(At.stampBytes))
     if (bytes.length < this.payloadAt) throw new Error('it is cut short')

@@ -19,7 +19,7 @@ export const Extension = {
 } as const
 
 /** A binary value is stored as its index in this list, then its bytes. Only ever append. */
-export const BINARY_KINDS = [
+const BINARY_KINDS = [
   'Buffer',
   'ArrayBuffer',
   'DataView',

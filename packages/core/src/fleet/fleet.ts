@@ -1,16 +1,8 @@
-import { hostname } from 'node:os'
 import type { Client } from '../base/client.js'
-import type { Clock } from '../base/clock.js'
 import { messageOf } from '../base/errors.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
-import {
-  DETECTORS_CHANNEL,
-  instanceChannel,
-  ROSTER_CHANNEL,
-  type Scope,
-  scopeChannel,
-} from '../protocol/channels.js'
+import { DETECTORS_CHANNEL, instanceChannel, ROSTER_CHANNEL, scopeChannel } from '../protocol/channels.js'
 import {
   type DetectorMessage,
   type InstanceMessage,
@@ -18,14 +10,12 @@ import {
   toDetector,
   toInstance,
 } from '../protocol/messages.js'
-import type { RuleCounts } from '../protocol/rule-counts.js'
 import { isDenial } from '../redis/refusal.js'
 import { Topology } from '../redis/topology.js'
 import { Bus } from './bus.js'
 import { TICK_MS } from './line.js'
+import { Presence, type PresenceParts } from './presence.js'
 import { Reporter } from './reporter.js'
-import { totalsOf } from './totals.js'
-import { VERSION } from './version.js'
 
 /** Ticks without a roster after which the detectors count as gone. A new leader takes over sooner. */
 const ROSTER_TICKS = 10
@@ -46,18 +36,14 @@ export interface FleetStats {
 }
 
 /** What the fleet needs of the cache around it. */
-export interface FleetHost {
+export interface FleetParts extends PresenceParts {
   app: string
-  /** 16 hexadecimal digits. */
-  instance: string
   /** The Redis that holds the data. */
   topology: Topology
   /** False keeps out of the fleet; a client is a second Redis to carry its messages. */
   fleet: boolean | Client
-  clock: Clock
   hotness: Pick<Hotness, 'sink' | 'flush' | 'ways' | 'keepHot'>
   policy: Pick<Policy, 'own' | 'mode' | 'steer'>
-  stats(): { byRule: RuleCounts[] }
   invalidate(ids: string[]): Promise<unknown>
 }
 
@@ -66,12 +52,11 @@ export interface FleetHost {
  * waited for by a read, and every failure only means that the instance goes by its own counts.
  */
 export class Fleet {
-  readonly id: string
-  readonly #host: FleetHost
-  readonly #scope: Scope
+  readonly #id: string
+  readonly #parts: FleetParts
+  readonly #presence: Presence
   readonly #carrier: Topology
   readonly #bus: Bus
-  readonly #startedAt: number
   readonly #totals = { reports: 0, sampledReports: 0, badFleetMessages: 0 }
   #reporter: Reporter | undefined
   #timer: NodeJS.Timeout | undefined
@@ -84,16 +69,16 @@ export class Fleet {
   #problem: string | undefined
   #closed = false
 
-  constructor(host: FleetHost) {
-    const { app, topology, fleet, clock } = host
-    this.id = host.instance
-    this.#host = host
-    this.#scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
-    this.#startedAt = clock.now()
+  constructor(parts: FleetParts) {
+    const { app, topology, fleet } = parts
+    this.#id = parts.instance
+    this.#parts = parts
+    const scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
+    this.#presence = new Presence(parts, scope)
     this.#carrier = typeof fleet === 'object' ? new Topology(fleet) : topology
     this.#bus = new Bus(this.#carrier, {
       name: 'fleet',
-      channels: [ROSTER_CHANNEL, scopeChannel(this.#scope), instanceChannel(this.id)],
+      channels: [ROSTER_CHANNEL, scopeChannel(scope), instanceChannel(this.#id)],
       beforeListening: async (redis) => {
         // A Cluster node knows only its own subscribers, and PUBSUB may be denied: then it takes a knock to find out.
         const reply = this.#carrier.isCluster
@@ -125,15 +110,15 @@ export class Fleet {
     if (this.#closed) return
     if (this.#reporter) this.#sendStatus(true)
     this.#closed = true
-    if (this.#carrier !== this.#host.topology) this.#carrier.close()
+    if (this.#carrier !== this.#parts.topology) this.#carrier.close()
     this.#follow()
   }
 
   /** Lives as long as the caller's client: a second Redis is used from its first connection to its end. */
   readonly #follow = (): void => {
-    const { topology } = this.#host
+    const { topology } = this.#parts
     const begun = this.#timer !== undefined || topology.nodes().length > 0
-    const wanted = this.#host.fleet !== false && !this.#closed && begun && topology.caller.status !== 'end'
+    const wanted = this.#parts.fleet !== false && !this.#closed && begun && topology.caller.status !== 'end'
     if (wanted) this.#carrier.wake()
     const open = wanted && (this.#carrier !== topology || topology.nodes().length > 0)
     this.#bus.follow(open)
@@ -150,7 +135,7 @@ export class Fleet {
     this.#follow()
     this.#bus.tick()
     if (++this.#ticksSinceRoster === ROSTER_TICKS) this.#stopReporting()
-    if (this.#reporter && this.#host.clock.now() - this.#statusAt > this.#statusMs - TICK_MS / 2)
+    if (this.#reporter && this.#parts.clock.now() - this.#statusAt > this.#statusMs - TICK_MS / 2)
       this.#sendStatus()
   }
 
@@ -160,7 +145,7 @@ export class Fleet {
     if (this.#bus.denied) return
     this.#problem = undefined
     this.#ticksSinceRoster = 0
-    if (this.#expectsDetectors) this.#broadcast({ type: 'knock', from: this.id })
+    if (this.#expectsDetectors) this.#broadcast({ type: 'knock', from: this.#id })
   }
 
   #stopReporting(): void {
@@ -175,33 +160,34 @@ export class Fleet {
     else if (message.type === 'roster') this.#followRoster(message)
     else if (message.type === 'notice') this.#notice(message)
     else if (message.type === 'steering') this.#steer(message)
-    else if (message.type === 'ask') this.#sayHello(message.from)
+    else if (message.type === 'ask') this.#reporter?.sendTo(message.from, this.#presence.hello())
     else void this.#obey(message)
   }
 
   #followRoster(roster: InstanceMessage<'roster'>): void {
     if (roster.detectors.length === 0) return void this.#stopReporting()
     if (this.#bus.denied) return
-    const { hotness, clock } = this.#host
+    const { hotness, clock } = this.#parts
     this.#ticksSinceRoster = 0
     this.#statusMs = roster.statusMs
     this.#problem = undefined
     const first = !this.#reporter
-    this.#reporter ??= new Reporter(this.id, this.#bus, hotness, clock, this.#totals)
-    for (const detector of this.#reporter.follow(roster)) this.#sayHello(detector)
+    this.#reporter ??= new Reporter(this.#id, this.#bus, hotness, clock, this.#totals)
+    for (const detector of this.#reporter.follow(roster))
+      this.#reporter.sendTo(detector, this.#presence.hello())
     if (first) this.#statusAt = Number.NEGATIVE_INFINITY
   }
 
   #notice(notice: InstanceMessage<'notice'>): void {
     splitKeys(notice).forEach((id, row) => {
-      this.#host.hotness.keepHot(id, 'fleet', notice.ttlMs, notice.rates[row])
+      this.#parts.hotness.keepHot(id, 'fleet', notice.ttlMs, notice.rates[row])
     })
     this.#reporter?.wake()
   }
 
   #steer({ stamp, mode, rules, bans, pins }: InstanceMessage<'steering'>): void {
     if (stamp === this.#stamp) return
-    const { policy, hotness } = this.#host
+    const { policy, hotness } = this.#parts
     this.#stamp = stamp
     policy.steer({ rules, bans, mode: mode ?? undefined })
     const pinned = new Set(pins.map(({ key }) => key))
@@ -214,40 +200,16 @@ export class Fleet {
   async #obey({ from, request, keys }: InstanceMessage<'order'>): Promise<void> {
     let error = ''
     try {
-      await this.#host.invalidate(keys)
+      await this.#parts.invalidate(keys)
     } catch (cause) {
       error = messageOf(cause).slice(0, 1024) || 'It failed'
     }
     this.#reporter?.sendTo(from, { type: 'done', request, error })
   }
 
-  #sayHello(detector: string): void {
-    this.#reporter?.sendTo(detector, {
-      type: 'hello',
-      from: this.id,
-      ...this.#scope,
-      host: hostname(),
-      pid: process.pid,
-      version: VERSION,
-      uptimeMs: Math.round(this.#host.clock.now() - this.#startedAt),
-      // The pattern of a rule that keeps names secret may be a secret name itself.
-      rules: this.#host.policy.own.filter(({ report }) => report),
-    })
-  }
-
   #sendStatus(leaving = false): void {
-    const { clock, policy } = this.#host
-    const stats = this.#host.stats()
-    this.#statusAt = clock.now()
-    this.#broadcast({
-      type: 'status',
-      from: this.id,
-      mode: policy.mode,
-      stamp: this.#stamp,
-      ...totalsOf(stats),
-      byRule: stats.byRule,
-      leaving,
-    })
+    this.#statusAt = this.#parts.clock.now()
+    this.#broadcast(this.#presence.status(this.#stamp, leaving))
   }
 
   #broadcast(message: DetectorMessage): void {

@@ -9,11 +9,11 @@ import {
   UNMATCHED,
 } from '../protocol/rule-counts.js'
 import type { ParsedRule } from '../protocol/rules.js'
-import { Admission, LOWEST_BAR, MEMORY_MS } from './admission.js'
+import { Admission } from './admission.js'
 import type { Counter } from './counter.js'
 import { CounterTable } from './counter-table.js'
-import { NO_RULE, type Policy, thresholdOf } from './policy.js'
-import { SKETCH_DEPTH, Sketch } from './sketch.js'
+import { NO_RULE, type Policy } from './policy.js'
+import { Sieve } from './sieve.js'
 import { type Way, Ways } from './ways.js'
 
 /** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
@@ -55,7 +55,7 @@ export class Hotness {
   readonly #clock: Clock
   readonly #events: Events
   readonly #policy: Policy
-  readonly #sketch: Sketch
+  readonly #sieve: Sieve
   readonly #admission = new Admission()
   readonly #table: CounterTable
   readonly #sweptByOwner: boolean
@@ -69,12 +69,12 @@ export class Hotness {
     this.#clock = clock
     this.#events = events
     this.#policy = policy
-    this.#sketch = new Sketch(seed)
     this.#table = new CounterTable(capacity, (counter) => {
       this.ways.forget(counter)
       this.#announce(counter, undefined, 0)
       this.#release(counter)
     })
+    this.#sieve = new Sieve(this.#table, seed)
     policy.onChange(() => this.#applyPolicy())
   }
 
@@ -96,8 +96,11 @@ export class Hotness {
     const rule = counter?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).misses++
     if (rule.report) this.sink?.add(id, 1, 0, 0)
-    counter ??= this.#sift(id, rule, way, now)
-    if (counter === undefined) return undefined
+    if (counter === undefined) {
+      counter = this.#closed ? undefined : this.#sieve.sift(id, rule, way, now)
+      if (counter === undefined) return undefined
+      this.#keepSweeping()
+    }
     counter.addMiss(now)
     this.ways.count(counter, way, 1, now)
     this.#announce(counter, counter.source(now), now)
@@ -144,10 +147,11 @@ export class Hotness {
   keepHot(id: string, source: 'fleet' | 'pin', forMs: number, fleetRate?: number): void {
     const now = this.#clock.now()
     let counter = this.#table.get(id)
-    if (counter === undefined && forMs > 0 && !isTooLong(id) && this.#table.makeRoom(Infinity, now)) {
-      counter = this.#follow(id, this.#policy.ruleFor(id))
+    if (counter === undefined) {
+      if (forMs <= 0 || this.#closed || isTooLong(id) || !this.#table.makeRoom(Infinity, now)) return
+      counter = this.#table.add(id, this.#policy.ruleFor(id))
+      this.#keepSweeping()
     }
-    if (counter === undefined) return
     counter.hotUntil[source] = forMs > 0 ? now + forMs : 0
     counter.fleetRate = fleetRate ?? counter.fleetRate
     this.ways.offer(counter, now)
@@ -230,28 +234,9 @@ export class Hotness {
     return this.byRule.of(rule.report ? rule.match : UNLISTED)
   }
 
-  /** Gives a key that the sketch has seen often enough a counter, which starts with those earlier reads. */
-  #sift(id: string, rule: ParsedRule, way: Way, now: number): Counter | undefined {
-    const canBeHeld = rule.local && (way === 'entry' || (way === 'client' && rule !== NO_RULE))
-    const mayPay = canBeHeld && rule.threshold === undefined
-    const reads = this.#sketch.add(id, now, mayPay ? Math.max(rule.windowMs, MEMORY_MS) : rule.windowMs)
-    if (reads < (mayPay ? LOWEST_BAR : Math.min(thresholdOf(rule), SKETCH_DEPTH))) return undefined
-    const spanMs = this.#sketch.age(reads - 1)
-    // At under a tenth of the pace that its threshold asks for, a key would only take a counter's place.
-    if (!mayPay && spanMs * thresholdOf(rule) > 10 * (reads - 1) * rule.windowMs) return undefined
-    if (!this.#table.makeRoom((reads * 1000) / (spanMs + 1), now)) return undefined
-    // A property name is a flat string of its own; `id` may be a slice that keeps a large text alive.
-    const own = Object.keys({ [id]: 0, __proto__: null })[0] as string
-    const counter = this.#follow(own, rule)
-    for (let back = reads - 1; back > 0; back--)
-      counter?.addReads(Math.max(now - this.#sketch.age(back), 0), 1)
-    return counter
-  }
-
-  #follow(id: string, rule: ParsedRule): Counter | undefined {
-    if (this.#closed) return undefined
-    if (!this.#sweptByOwner) this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
-    return this.#table.add(id, rule)
+  #keepSweeping(): void {
+    if (this.#sweptByOwner || this.#closed) return
+    this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
   }
 
   #announce(counter: Counter, source: HotSource | undefined, now: number): void {

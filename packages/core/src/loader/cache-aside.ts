@@ -48,7 +48,7 @@ export class CacheAside {
   ): Promise<Result<T, Options>>
   getOrLoad(key: string, loader: Loader<unknown>, options: LoadOptions): Promise<unknown> {
     try {
-      const held = heldEntry(this.#tier, key)
+      const held = heldEntry(this.#tier, key, versionsOfTags(options?.tags), key)
       if (held !== undefined && held.checkedTtl === options?.ttl && !options.signal?.aborted) {
         return held.answer(options.frozen === true)
       }

@@ -3,7 +3,7 @@ import { newToken } from '../base/token.js'
 import { encodeTail, NO_STAMPS, type Stamp } from '../codec/envelope.js'
 import type { Commands } from '../redis/commands.js'
 import type { Announcer } from './announcer.js'
-import type { Settings } from './options.js'
+import type { EntrySettings } from './options.js'
 import { CLAIM, GRANTED, RENEW, SEIZE, STAMP, STORE } from './scripts.js'
 
 /** How long others wait for a holder that has stopped renewing, as a killed process has. */
@@ -47,7 +47,7 @@ export class Claims {
   }
 
   /** The current version under each of these names, made if there is none, and kept past the entries' end. */
-  async versions(names: string[], { ttlMs, nullTtlMs, staleMs, loadTimeoutMs }: Settings) {
+  async versions(names: string[], { ttlMs, nullTtlMs, staleMs, loadTimeoutMs }: EntrySettings) {
     const keepMs = Math.max(ttlMs + staleMs, nullTtlMs) + loadTimeoutMs
     const args = [newToken(), ...(Number.isFinite(keepMs) ? [keepMs, 2 * keepMs] : ['', ''])]
     const versions = new Map<string, string | Error>()
@@ -101,7 +101,7 @@ export class Claims {
   }
 
   /** Stores each value whose claim is still this token's, and says nothing of the others. */
-  store(token: string, loaded: Loaded[], settings: Settings): Promise<void> {
+  store(token: string, loaded: Loaded[], settings: EntrySettings): Promise<void> {
     const largest = loaded.reduce((most, { payload }) => Math.max(most, payload.length), 1)
     const size = Math.min(KEYS_PER_SCRIPT, Math.ceil(BYTES_PER_SCRIPT / largest))
     const items = loaded.map((one) => ({ name: one.claim.name, one }))
@@ -110,7 +110,7 @@ export class Claims {
   }
 
   /** The key's TTL and its tail. Jitter only shortens, so `ttl` stays a bound. */
-  #entry({ claim, payload, isNull }: Loaded, settings: Settings): Argument[] {
+  #entry({ claim, payload, isNull }: Loaded, settings: EntrySettings): Argument[] {
     const fullMs = isNull ? settings.nullTtlMs : settings.ttlMs
     const freshMs = Math.ceil(fullMs * (1 - settings.jitter * this.#random()))
     const keyMs = freshMs + (isNull ? 0 : settings.staleMs)

@@ -3,18 +3,18 @@ import { HotkeepError } from '../base/errors.js'
 import { type BloomFilter, checkBloom } from './bloom.js'
 import { heldEntry } from './held.js'
 import type { Invalidator } from './invalidator.js'
-import { checkMap, type Job, versionsOfTags } from './job.js'
+import { checkMap, type Job, type VersionsOf, versionsOfTags } from './job.js'
 import { checkArray, checkKey, checkLabel, familyVersion, type Id, idText, listOf } from './keys.js'
 import {
   type BatchLoader,
   type ConfirmOptions,
   checkSignal,
+  type EntrySettings,
   type InvalidateOptions,
   type LoadContext,
   type LoadOptions,
   parseInvalidateOptions,
   parseSettings,
-  type Settings,
   STANDING_OPTIONS,
 } from './options.js'
 import type { Parts } from './parts.js'
@@ -42,10 +42,10 @@ export class Family<Key extends Id = Id, T = unknown, Value = unknown> {
   readonly #parts: Parts
   readonly #invalidator: Invalidator
   readonly #options: FamilyOptions<Key, T>
-  readonly #settings: Settings | undefined
+  readonly #settings: EntrySettings | undefined
   readonly #bloom: BloomFilter | undefined
   readonly #suffix: string
-  readonly #versionsOf: (id: Key) => readonly string[]
+  readonly #versionsOf: VersionsOf<Key>
 
   /** Use `cache.family(name, options)`. */
   constructor(parts: Parts, invalidator: Invalidator, name: string, options: FamilyOptions<Key, T>) {
@@ -72,7 +72,10 @@ export class Family<Key extends Id = Id, T = unknown, Value = unknown> {
 
   get(id: Key, options?: ReadOptions): Promise<Value> {
     try {
-      const held = options === undefined && this.#settings && heldEntry(this.#parts.tier, this.key(id))
+      const held =
+        options === undefined &&
+        this.#settings &&
+        heldEntry(this.#parts.tier, this.key(id), this.#versionsOf, id)
       if (held) return held.answer(this.#settings?.frozen === true) as Promise<Value>
     } catch (error) {
       return Promise.reject(error)

@@ -2,12 +2,13 @@ import { Copier } from '../codec/copier.js'
 import { Envelope, type Stamp } from '../codec/envelope.js'
 import { type Content, ENTRY } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
-import type { Look } from './lookup.js'
-import type { Settings } from './options.js'
+import { noVersions, type VersionsOf } from './job.js'
+import { hasStampsFor, type Look } from './lookup.js'
+import type { EntrySettings } from './options.js'
 import type { Parts } from './parts.js'
 
 /** The copy of an entry. */
-export class HeldEntry {
+class HeldEntry {
   /** A `ttl` that is known to be valid: a hit that repeats it has no options to parse. */
   checkedTtl: unknown = 'never'
   readonly stamps: readonly Stamp[]
@@ -33,12 +34,21 @@ export class HeldEntry {
   }
 }
 
-/** The hit path. A copy with tags or a family is as fresh as the copies of their versions. */
-export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
+/**
+ * The hit path. A copy with tags or a family is as fresh as the copies of their versions. `versionsOf(id)`
+ * gives those that the caller names.
+ */
+export function heldEntry<Id>(
+  tier: LocalTier,
+  key: string,
+  versionsOf: VersionsOf<Id>,
+  id: Id,
+): HeldEntry | undefined {
   const held = tier.entry(key)?.value as HeldEntry | undefined
   // The copy of a version is a string, with no stamps.
   const stamps = held?.stamps
   if (stamps === undefined) return undefined
+  if (versionsOf !== noVersions && !hasStampsFor(stamps, versionsOf(id))) return undefined
   for (let index = 0; index < stamps.length; index++) {
     const stamp = stamps[index] as Stamp
     if (tier.entry(stamp[0])?.value !== stamp[1]) return undefined
@@ -47,7 +57,7 @@ export function heldEntry(tier: LocalTier, key: string): HeldEntry | undefined {
 }
 
 /** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
-export function holdIfHot(parts: Parts, { key }: Look, entry: Envelope, settings: Settings): void {
+export function holdIfHot(parts: Parts, { key }: Look, entry: Envelope, settings: EntrySettings): void {
   const { hotness, coherence, prefix } = parts
   const counter = hotness.counter(key)
   if (!counter || !hotness.mayHold(counter, 'entry')) return
@@ -68,12 +78,12 @@ export function holdIfHot(parts: Parts, { key }: Look, entry: Envelope, settings
 }
 
 /** When a read should start a refresh, on Redis's clock. */
-export function refreshDue(entry: Envelope, { refreshMs }: Settings): number {
+export function refreshDue(entry: Envelope, { refreshMs }: EntrySettings): number {
   return Number.isFinite(refreshMs) ? Math.max(entry.storedAt + refreshMs, entry.leaseEnd) : refreshMs
 }
 
 /** The copy ends when a refresh is due, so that the hit path needs no deadline of its own for that. */
-function prepare(parts: Parts, name: string, bytes: Buffer, settings: Settings): Content | undefined {
+function prepare(parts: Parts, name: string, bytes: Buffer, settings: EntrySettings): Content | undefined {
   if (parts.isUnsettled(name)) return undefined
   try {
     const entry = new Envelope(bytes)

@@ -1,18 +1,20 @@
 import { HotkeepError, OptionError } from '../base/errors.js'
 import type { BloomFilter } from './bloom.js'
 import { tagVersions } from './keys.js'
-import type { BatchLoader, EntryOptions, LoadContext, Settings } from './options.js'
+import type { BatchLoader, EntryOptions, EntrySettings, LoadContext } from './options.js'
 
 const MAX_TAGS = 64
 const NONE: readonly string[] = []
 
+/** The ids of the versions that a key's entry depends on. */
+export type VersionsOf<Key> = (key: Key) => readonly string[]
+
 /** All that a call says about its keys, whichever public method it came through. */
 export interface Job {
-  settings: Settings
+  settings: EntrySettings
   /** The keys' values, in order. */
   load(keys: string[], context: LoadContext): Promise<unknown[]>
-  /** The ids of the versions that the key's entry depends on. */
-  versionsOf(key: string): readonly string[]
+  versionsOf: VersionsOf<string>
   /** Whether each key may exist. It never rejects. */
   screen?: Screen | undefined
   signal?: AbortSignal | undefined
@@ -25,9 +27,9 @@ export interface Screen {
   idOf(key: string): string
 }
 
-const noVersions = () => NONE
+export const noVersions = () => NONE
 
-export function versionsOfTags<Key>(tags: EntryOptions<Key>['tags']): (key: Key) => readonly string[] {
+export function versionsOfTags<Key>(tags: EntryOptions<Key>['tags']): VersionsOf<Key> {
   if (tags === undefined) return noVersions
   if (typeof tags === 'function') return (key) => checkTags(tags(key))
   const versions = checkTags(tags)

@@ -2,7 +2,7 @@ import { OptionError } from '../base/errors.js'
 
 /** Ids of the bookkeeping keys that lie among an app's entries. No caller's key may start so. */
 export const RESERVED = '~hk:'
-export const MAX_KEY_LENGTH = 65_536
+const MAX_KEY_LENGTH = 65_536
 const MAX_LABEL_LENGTH = 200
 
 /** Lone surrogates are refused, not replaced: two such keys would share one entry. */

@@ -1,6 +1,6 @@
 import { withDeadline } from '../base/deadline.js'
 import type { Argument } from '../base/script.js'
-import { At, Envelope } from '../codec/envelope.js'
+import { At, Envelope, type Stamp } from '../codec/envelope.js'
 import type { Reading } from '../redis/reads.js'
 import type { Parts } from './parts.js'
 
@@ -52,7 +52,7 @@ export async function lookUp(parts: Parts, looks: Look[]): Promise<void> {
       if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(versionName(id)))
     }
   }
-  const readings = await reads.readings
+  const readings = await reads.readings()
 
   let stamped: Look[] | undefined
   for (let index = 0; index < looks.length; index++) {
@@ -116,7 +116,10 @@ function checkStamps(parts: Parts, look: Look, versions: Map<string, Reading>): 
     if (current instanceof Error) look.failure = current
     if (current instanceof Error || current?.toString('latin1') !== version) look.entry = undefined
   }
-  // A value that was stored without one of the caller's tags has missed that tag's invalidations.
-  if (hasValue && !look.versions.every((id) => stamps.some((stamp) => stamp[0] === id)))
-    look.entry = undefined
+  if (hasValue && !hasStampsFor(stamps, look.versions)) look.entry = undefined
+}
+
+/** A value that was stored without one of the caller's tags has missed that tag's invalidations. */
+export function hasStampsFor(stamps: readonly Stamp[], versions: readonly string[]): boolean {
+  return versions.every((id, at) => stamps[at]?.[0] === id || stamps.some((stamp) => stamp[0] === id))
 }

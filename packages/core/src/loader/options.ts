@@ -102,7 +102,7 @@ export type Result<T, Options> =
   | (Options extends { bloom: BloomFilter } ? undefined : never)
 
 /** Options, checked, with durations in milliseconds. Infinity stands for never. */
-export interface Settings {
+export interface EntrySettings {
   ttlMs: number
   nullTtlMs: number
   /** The most that is taken off `ttlMs`, as a share of it. */
@@ -123,7 +123,7 @@ const NEVER = Number.POSITIVE_INFINITY
 /** Most calls repeat the last one's TTL, which then needs no parsing. */
 let lastTtl: { given: unknown; ms: number } = { given: 'never', ms: NEVER }
 
-export function parseSettings(options: unknown, known: readonly string[]): Settings {
+export function parseSettings(options: unknown, known: readonly string[]): EntrySettings {
   const given = checkObject(options ?? {}, 'options', known)
   const { ttl, nullTtl, jitter = 0.1, staleIfError, refreshAfter, loadTimeout, frozen = false } = given
   if (ttl !== lastTtl.given) lastTtl = { given: ttl, ms: ttl === 'never' ? NEVER : parseDuration(ttl, 'ttl') }

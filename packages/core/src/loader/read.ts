@@ -21,7 +21,9 @@ export function readMany(parts: Parts, keys: readonly unknown[], job: Job): unkn
   const values: unknown[] = []
   let resolution: Resolution | undefined
   for (const key of keys) {
-    const held = job.preloads ? undefined : heldEntry(parts.tier, key as string)
+    const held = job.preloads
+      ? undefined
+      : heldEntry(parts.tier, key as string, job.versionsOf, key as string)
     if (!held) {
       resolution ??= new Resolution(parts, job, values)
       resolution.ask(checkKey(key), values.length)

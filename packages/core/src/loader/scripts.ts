@@ -1,11 +1,11 @@
 import { NOW, Script } from '../base/script.js'
-import { At, MARKER, TOKEN_LENGTH, VERSION } from '../codec/envelope.js'
+import { At, ENTRY_VERSION, MARKER, TOKEN_LENGTH } from '../codec/envelope.js'
 
 // Every script here is safe to run twice, and none can put a value where its token is no longer found.
 
 const PRELUDE = `
   local token = ARGV[1]
-  local magic = string.char(${MARKER}, ${VERSION})
+  local magic = string.char(${MARKER}, ${ENTRY_VERSION})
   ${NOW}
   local function header(holder, leaseEnd, awaited)
     return magic .. token .. holder .. struct.pack('>I6BI6', leaseEnd, awaited, now)
@@ -22,7 +22,7 @@ const READ_HEAD = `
   end`
 
 export const GRANTED = 1
-export const CHANGED = 0
+const CHANGED = 0
 
 /**
  * ARGV: token, lease, lifetime of a bare claim, whether to ask for a wake-up; then for each key the id

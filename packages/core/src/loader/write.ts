@@ -4,14 +4,14 @@ import { NO_STAMPS } from '../codec/envelope.js'
 import { stamp } from './contest.js'
 import { UnconfirmedError } from './errors.js'
 import type { Invalidator } from './invalidator.js'
-import type { Settings } from './options.js'
+import type { EntrySettings } from './options.js'
 import type { Parts } from './parts.js'
 
 export interface Write {
   key: string
   value: unknown
   versions: readonly string[]
-  settings: Settings
+  settings: EntrySettings
   confirm: boolean
 }
 

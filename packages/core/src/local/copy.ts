@@ -78,11 +78,20 @@ export class Copy {
     else this.replies = (this.replies ?? new Map()).set(signature, held)
   }
 
-  /** Oldest first, among the reads that take arguments. */
-  *all(): Generator<[signature: string, held: Held]> {
-    yield* this.replies ?? []
-    if (this.text) yield [GET, this.text]
-    if (this.entry) yield [ENTRY, this.entry]
+  /** Removes the oldest values, up to the one under `newest`, until it fits. */
+  trim(maxBytes: number, newest: string): void {
+    for (const signature of this.replies?.keys() ?? []) {
+      if (this.bytes <= maxBytes || signature === newest) return
+      this.put(signature, undefined)
+    }
+    if (this.bytes > maxBytes && newest === ENTRY) this.put(GET, undefined)
+  }
+
+  all(): [signature: string, held: Held][] {
+    const all = this.replies ? [...this.replies] : []
+    if (this.text) all.push([GET, this.text])
+    if (this.entry) all.push([ENTRY, this.entry])
+    return all
   }
 }
 

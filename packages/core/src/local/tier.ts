@@ -112,10 +112,7 @@ export class LocalTier {
     copy.counter = counter ?? copy.counter
     copy.put(signature, held)
     // One key, read in many ways, must not push out all the others.
-    for (const [older] of copy.all()) {
-      if (copy.bytes <= this.limits.maxValueBytes * 2 || older === signature) break
-      copy.put(older, undefined)
-    }
+    copy.trim(this.limits.maxValueBytes * 2, signature)
     this.#file(id, copy)
     if (this.#copies.size > this.limits.maxEntries) this.#copies.pop()
   }
@@ -160,7 +157,7 @@ export class LocalTier {
   dropAll(lease?: Lease): void {
     this.guards.voidAllFills(lease)
     if (lease) lease.busyUntil = 0
-    for (const id of [...this.#copies.keys()]) this.#remove(id, (_, held) => !lease || held.lease === lease)
+    for (const id of [...this.#index.keys()]) this.#remove(id, (_, held) => !lease || held.lease === lease)
     for (const listener of this.#dropListeners) listener(undefined)
   }
 

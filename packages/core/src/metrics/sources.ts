@@ -2,7 +2,7 @@ import { OptionError } from '../base/errors.js'
 import { type CacheStats, METRICS, type Metric } from './table.js'
 
 /** A cache, as far as metrics need it. */
-export interface Source {
+export interface StatsSource {
   stats(): CacheStats
 }
 
@@ -16,14 +16,14 @@ export type Samples = Map<Metric, Map<string, Series>>
 
 /** The caches that one registry exports. Caches of one app share their series, as sums. */
 export class Sources {
-  readonly #caches = new Set<Source>()
+  readonly #caches = new Set<StatsSource>()
   /** What removed caches had counted, so that no counter ever goes down. */
   readonly #removed = new Map<Metric, Map<string, Series>>()
   /** How much of a cache that came back is among those counts already. */
-  readonly #credited = new WeakMap<Source, CacheStats>()
+  readonly #credited = new WeakMap<StatsSource, CacheStats>()
 
   /** Returns the function that removes it. Adding a cache twice counts it once. */
-  add(cache: Source): () => void {
+  add(cache: StatsSource): () => void {
     if (typeof cache?.stats !== 'function')
       throw new OptionError('cache', 'what createHotCache returned', cache)
     const credited = this.#credited.get(cache)

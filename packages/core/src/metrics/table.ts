@@ -7,7 +7,7 @@ type NumberName = {
 }[keyof CacheStats]
 
 /** One value of a metric for one cache, with its rule if the metric is split by rule. */
-export type Reading = readonly [value: number, rule?: string]
+export type Figure = readonly [value: number, rule?: string]
 
 export interface Metric {
   /** Without the `_total` that Prometheus gives a counter. */
@@ -15,7 +15,7 @@ export interface Metric {
   kind: 'counter' | 'gauge'
   help: string
   labels: readonly string[]
-  read(stats: CacheStats): Reading[]
+  read(stats: CacheStats): Figure[]
 }
 
 /** Detectors export sums of the same counts. A prefix of the SDK's own keeps a query from adding both. */

@@ -23,7 +23,7 @@ export type MessageOf<Shapes extends Record<string, Shape>> = {
 /** Why a message was dropped. */
 export type Rejection = 'malformed' | 'oversized' | 'version'
 
-export interface Codec<Message> {
+export interface MessageCodec<Message> {
   encode(message: Message): Buffer
   /** Never throws. Binary fields of the result share memory with `bytes`. */
   decode(bytes: Buffer): Message | Rejection
@@ -34,7 +34,9 @@ const encoder = new Encoder()
 const decoder = new Decoder({ maxArrayLength: 0, maxMapLength: 0, maxExtLength: 0 })
 
 /** Messages are flat MessagePack arrays: the version, the type, then the type's fields in order. */
-export function codecOf<Shapes extends Record<string, Shape>>(shapes: Shapes): Codec<MessageOf<Shapes>> {
+export function codecOf<Shapes extends Record<string, Shape>>(
+  shapes: Shapes,
+): MessageCodec<MessageOf<Shapes>> {
   const layouts = new Map<unknown, [string, Field<unknown>][]>(
     Object.entries(shapes).map(([type, shape]) => [type, Object.entries(shape)]),
   )

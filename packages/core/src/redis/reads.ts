@@ -1,15 +1,23 @@
+import { setImmediate } from 'node:timers'
 import type { Commands } from './commands.js'
 
 /** Keys to an MGET. Redis works on the next one while the process decodes the last. */
 const KEYS_PER_READ = 256
+/** This many keys leave without waiting for the turn's end, unless Redis has enough to do. */
+export const EAGER_KEYS = 32
+const MOST_EAGER_READS = 2
 
 /** The key's bytes; null if it is missing or no string; the failure if its node did not answer. */
 export type Reading = Buffer | null | Error
 
-interface Turn {
+/** The keys that will be read together. */
+class Batch {
   /** Each key's place among the readings. */
-  places: Map<string, number>
-  readings: Promise<Reading[]>
+  readonly places = new Map<string, number>()
+  resolve!: (readings: Promise<Reading[]>) => void
+  readonly readings = new Promise<Reading[]>((resolve) => {
+    this.resolve = resolve
+  })
 }
 
 /**
@@ -18,52 +26,62 @@ interface Turn {
  */
 export class Reads {
   readonly #commands: Commands
-  #turn: Turn | undefined
+  #open: Batch | undefined
+  #inFlight = 0
+  #isScheduled = false
 
   constructor(commands: Commands) {
     this.#commands = commands
   }
 
-  /** Adds a key to this turn's read, and returns its place in `readings`. */
+  /** Adds a key to the next read, and returns its place in what `readings` gives. */
   add(name: string): number {
-    const { places } = this.#current()
+    this.#open ??= new Batch()
+    const { places } = this.#open
     const known = places.get(name)
     if (known !== undefined) return known
     places.set(name, places.size)
     return places.size - 1
   }
 
-  /** The outcome of this turn's read: one promise for all callers, which never rejects. */
-  get readings(): Promise<Reading[]> {
-    return this.#current().readings
+  /** Call it right after adding keys. It gives one promise for all who share the read, which never rejects. */
+  readings(): Promise<Reading[]> {
+    this.#open ??= new Batch()
+    const { places, readings } = this.#open
+    if (places.size >= EAGER_KEYS && this.#inFlight < MOST_EAGER_READS) this.#flush()
+    else if (!this.#isScheduled) {
+      this.#isScheduled = true
+      setImmediate(this.#endTurn)
+    }
+    return readings
   }
 
   async get(names: readonly string[]): Promise<Reading[]> {
     const places = names.map((name) => this.add(name))
-    const readings = await this.readings
+    const readings = await this.readings()
     return places.map((place) => readings[place] as Reading)
   }
 
-  #current(): Turn {
-    if (this.#turn) return this.#turn
-    const places = new Map<string, number>()
-    const readings = new Promise<Reading[]>((resolve) => {
-      setImmediate(() => {
-        this.#turn = undefined
-        resolve(this.#send(places))
-      })
-    })
-    this.#turn = { places, readings }
-    return this.#turn
+  readonly #endTurn = (): void => {
+    this.#isScheduled = false
+    this.#flush()
+  }
+
+  #flush(): void {
+    const batch = this.#open
+    this.#open = undefined
+    batch?.resolve(this.#send(batch.places))
   }
 
   async #send(places: Map<string, number>): Promise<Reading[]> {
     const groups = this.#commands.group([...places.keys()], (name) => name, KEYS_PER_READ)
+    this.#inFlight++
     const replies = await Promise.all(
       groups.map((names) =>
         this.#commands.send(names[0] as string, 'mget', names).catch((error) => names.map(() => error)),
       ) as Promise<Reading[]>[],
     )
+    this.#inFlight--
     if (replies.length === 1) return replies[0] as Reading[]
     const readings = new Array<Reading>(places.size)
     groups.forEach((names, group) => {

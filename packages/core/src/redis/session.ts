@@ -10,6 +10,8 @@ const TICKS = 8
 /** Nothing comes back while a large command uploads, so it gets the time that a slow link would need. */
 const SLOW_LINK_BYTES_PER_MS = 1000
 const CLOCK_SAMPLE_MS = 1000
+/** A command with this many arguments is worth a system call of its own. */
+const ARGS_PER_PACKET = 32
 
 interface Call {
   name: string
@@ -110,7 +112,7 @@ export class Session {
     this.#calls.add(call)
     if (this.#state !== 'ready') return
     this.#watch()
-    this.#cork()
+    if (call.args.length < ARGS_PER_PACKET) this.#cork()
     this.#connection.callBuffer(call.name, call.args).then(
       (reply) => {
         this.#calls.delete(call)
