@@ -51,6 +51,8 @@ export function withLock<Result>(
           token,
           // A signal is costly to make, and most holders never look at it.
           get signal() {
+            // After a blocked event loop, the timer that would find the loss has yet to run.
+            tenure.loss()
             return controller.signal
           },
         })

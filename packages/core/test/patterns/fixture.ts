@@ -1,5 +1,6 @@
 import { startProcess, startProxy, startRedis } from '@hotkeep/testkit'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
+import { withLock } from '../../src/patterns/index.js'
 
 /** One Redis for a file's tests. Clients, proxies and processes end with the test that made them. */
 export function useRedis() {
@@ -37,6 +38,14 @@ export function gate() {
     open = resolve
   })
   return { open, opened }
+}
+
+/** Takes a lock and keeps it until `release()`, which gives what `withLock` gave. */
+export async function hold(client, name, options = {}) {
+  const [held, done] = [gate(), gate()]
+  const result = withLock(client, name, (lock) => done.opened.then(held.open(lock)), options)
+  const lock = await Promise.race([held.opened, result])
+  return { lock, release: () => result.finally(done.open()) }
 }
 
 export const range = (length) => Array.from({ length }, (_, index) => index)

@@ -7,21 +7,14 @@ import { until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { createHotCache } from '../../src/index.js'
 import { withLock } from '../../src/patterns/index.js'
-import { code, gate, range, useRedis } from './fixture.js'
+import { block } from '../fixture.js'
+import { code, hold, range, useRedis } from './fixture.js'
 
 const redis = useRedis()
 const tokenOf = ({ token }) => token
 const keyOf = (name) => `hk:@lock:1:{${name}}`
 const queued = (name, count) =>
   until(async () => String(await redis.server.command('get', keyOf(name))).split('=').length - 1 === count)
-
-/** Takes a lock and keeps it until `release()`, which gives what `withLock` gave. */
-async function hold(client, name, options = {}) {
-  const [held, done] = [gate(), gate()]
-  const result = withLock(client, name, (lock) => done.opened.then(held.open(lock)), options)
-  const lock = await Promise.race([held.opened, result])
-  return { lock, release: () => result.finally(done.open()) }
-}
 
 test('8 processes x 1,000 increments give 8,000, under tokens that rise', async () => {
   const children = range(8).map((index) => redis.spawn(undefined, ...(index % 2 ? ['cache'] : [])))
@@ -211,10 +204,18 @@ test('a holder that is cut off is told before another gets the lock', async () =
 })
 
 test('a function that blocks the event loop past the TTL has lost the lock', async () => {
-  const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250)
-  await expect(withLock(redis.client(), 'blocked', block, { ttl: '200ms' })).rejects.toMatchObject(
-    code('LOCK_LOST'),
-  )
+  let aborted
+  const look = (lock) => (aborted = lock.signal.aborted)
+  for (const then of [() => {}, look]) {
+    const blocking = (lock) => {
+      block(250)
+      then(lock)
+    }
+    await expect(withLock(redis.client(), 'blocked', blocking, { ttl: '200ms' })).rejects.toMatchObject(
+      code('LOCK_LOST'),
+    )
+  }
+  expect(aborted).toBe(true)
 })
 
 test('a grant whose reply comes after it has expired is not used', async () => {
