@@ -169,7 +169,7 @@ export class LockQueue {
 
   /** If this fails, the lock or the place expires by itself. */
   #release(): Promise<unknown> {
-    return exchange(this.#redis, [this.#key], [...this.#spent, '', 0, 0]).catch(() => {})
+    return exchange(this.#redis, [this.#key], [...this.#spent, '']).catch(() => {})
   }
 }
 

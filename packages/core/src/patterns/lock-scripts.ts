@@ -14,9 +14,12 @@ const REMEMBER_MS = 60_000
  * `ticket=deadline/ttl/ask ` for each waiting client in order. A ticket is `<client>.<serial>` and is used
  * for one grant only, so a resent request or release finds its work done.
  */
-const STATE = `${NOW}
+const STORED = `
 local stored = redis.call('get', KEYS[1])
-local token, expiry, owner, queue = string.match(stored or '0 0 - ', '^(%d+) (%d+) (%S+) (.*)$')
+local token, expiry, owner, queue = string.match(stored or '0 0 - ', '^(%d+) (%d+) (%S+) (.*)$')`
+
+/** Follows `STORED`, and brings it to the present. */
+const STATE = `${NOW}
 token, expiry = tonumber(token), tonumber(expiry)
 if expiry <= now then owner = '-' end
 local function save()
@@ -40,13 +43,19 @@ end`
  */
 export const exchange = command<Integer>(
   1,
-  `${STATE}
+  `${STORED}
 local spent, ticket, ttl, patience = ARGV[1], ARGV[3], ARGV[4], tonumber(ARGV[5])
 if not stored and ticket == '' then return 0 end
 if owner == spent then
   owner, expiry = '-', 0
-  if ARGV[2] ~= '0' then token = tonumber(ARGV[2]) end
+  if ARGV[2] ~= '0' then token = ARGV[2] end
+  -- The usual release, with nobody to hand over to, needs no clock.
+  if ticket == '' and queue == '' then
+    redis.call('set', KEYS[1], token .. ' 0 - ', 'px', '${REMEMBER_MS}')
+    return 0
+  end
 end
+${STATE}
 
 local waiting, place = {}, nil
 for entry, waiter, deadline in string.gmatch(queue, '((%S+)=(%d+)%S+ )') do
@@ -91,7 +100,8 @@ return reply`,
 /** Arguments: a ticket and its TTL. Replies 1 if the ticket still owns the lock. */
 export const extend = command<Integer>(
   1,
-  `${STATE}
+  `${STORED}
+${STATE}
 if owner ~= ARGV[1] then return 0 end
 expiry = now + ARGV[2]
 save()
