@@ -10,6 +10,8 @@ export const SOLD_OUT_MS = 250
 export const MAX_STOCK = 1_000_000
 /** The most users in one call or reply, which keeps each script short. */
 export const PAGE = 1000
+/** Winners in one field of the list, so that a crowd's wins cost little more than one field each. */
+const ROW = 32
 
 /**
  * A sale is one hash, so that an eviction cannot take a part of it:
@@ -17,7 +19,8 @@ export const PAGE = 1000
  *   stock, left, opensAt   places in all; places free; the time from which those are handed out
  *   wins, returns, taken   how many positions were won, given back, and handed to workers
  *   u:<user>               the user's position, negated once given back
- *   w:<n>, r:<n>           the user of the nth win, and of the nth return
+ *   w:<n>                  the nth row of winners, from 0, as JSON
+ *   r:<n>                  the user of the nth return
  * A second key, a sorted set, has the positions that await acknowledgement, by when they are due again.
  * Each script replies null if the sale is not open.
  */
@@ -28,6 +31,12 @@ if not state[1] then return false end
 local id, stock, left, opensAt = state[1], state[2] + 0, state[3] + 0, state[4] + 0
 local wins, returns, taken = state[5] + 0, state[6] + 0, state[7] + 0
 local function positionOf(user) return tonumber(redis.call('hget', sale, 'u:' .. user)) or 0 end
+local rows = {}
+local function row(n)
+  rows[n] = rows[n] or cjson.decode(redis.call('hget', sale, 'w:' .. n))
+  return rows[n]
+end
+local function winnerAt(position) return row(math.floor((position - 1) / ${ROW}))[(position - 1) % ${ROW} + 1] end
 local function free(places)
   if left == 0 then opensAt = now + ${SOLD_OUT_MS} end
   redis.call('hset', sale, 'left', left + places, 'opensAt', opensAt)
@@ -52,19 +61,26 @@ export const enter = command<string | null>(
 local users, fields = cjson.decode(ARGV[1]), {}
 for i = 1, #users do fields[i] = 'u:' .. users[i] end
 local positions = redis.call('hmget', sale, unpack(fields))
-local won, writes, size = {}, {}, 0
+local won, writes, size, last, filled = {}, {}, 0, nil, wins % ${ROW}
+local function write(field, value) writes[size + 1], writes[size + 2], size = field, value, size + 2 end
+local function writeRow() write('w:' .. math.floor((wins - 1) / ${ROW}), cjson.encode(last)) end
 for i = 1, #users do
   local field = fields[i]
   local position = positions[i] or won[field]
   if not position and left > 0 and now >= opensAt then
-    left, wins = left - 1, wins + 1
+    last = last or filled > 0 and row(math.floor(wins / ${ROW})) or {}
+    left, wins, filled = left - 1, wins + 1, filled + 1
     position = string.format('%d', wins)
-    won[field] = position
-    writes[size + 1], writes[size + 2], writes[size + 3], writes[size + 4] = field, position, 'w:' .. position, users[i]
-    size = size + 4
+    won[field], last[filled] = position, users[i]
+    write(field, position)
+    if filled == ${ROW} then
+      writeRow()
+      last, filled = nil, 0
+    end
   end
   positions[i] = position or '0'
 end
+if last then writeRow() end
 if size > 0 then redis.call('hset', sale, 'left', left, 'wins', wins, unpack(writes)) end
 return '[' .. left .. ',' .. table.concat(positions, ',') .. ']'`,
 )
@@ -78,20 +94,21 @@ export const changes = command<
 >(
   1,
   `${SALE}
-local function page(prefix, known, total)
+local function returnerAt(n) return redis.call('hget', sale, 'r:' .. n) end
+local function page(userAt, known, total)
   known = id == ARGV[1] and tonumber(known) or 0
-  local fields = {}
-  for n = known + 1, math.min(total, known + ${PAGE}) do fields[#fields + 1] = prefix .. n end
-  return #fields > 0 and redis.call('hmget', sale, unpack(fields)) or {}, total - known - #fields
+  local users = {}
+  for n = known + 1, math.min(total, known + ${PAGE}) do users[n - known] = userAt(n) end
+  return users, total - known - #users
 end
 -- A failover can lose the last writes. The caller is then ahead, and is made to start again.
 if id == ARGV[1] and (tonumber(ARGV[2]) > wins or tonumber(ARGV[3]) > returns
-    or (ARGV[2] ~= '0' and redis.call('hget', sale, 'w:' .. ARGV[2]) ~= ARGV[4])) then
+    or (ARGV[2] ~= '0' and winnerAt(ARGV[2]) ~= ARGV[4])) then
   return {'', left, 1, {}, {}}
 end
-local won, more = page('w:', ARGV[2], wins)
+local won, more = page(winnerAt, ARGV[2], wins)
 local returned = {}
-if more == 0 then returned, more = page('r:', ARGV[3], returns) end
+if more == 0 then returned, more = page(returnerAt, ARGV[3], returns) end
 return {id, left, more, won, returned}`,
 )
 
@@ -123,7 +140,7 @@ export const take = commandOnce<[user: string, position: Integer][] | null>(
   `${SALE}
 local count, winners = tonumber(ARGV[1]), {}
 local function hand(position)
-  local user = redis.call('hget', sale, 'w:' .. position)
+  local user = winnerAt(position)
   if positionOf(user) <= 0 then return end
   redis.call('zadd', pending, now + ARGV[2], position)
   winners[#winners + 1] = {user, position}

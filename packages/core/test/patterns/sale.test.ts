@@ -126,6 +126,27 @@ test('a winner is handed out again until acknowledged or given back', async () =
   expect(await sale.take()).toEqual([])
 })
 
+test('winners keep their order and their text, in turns of any size', async () => {
+  const client = redis.client()
+  const turns = fc.array(fc.oneof(fc.constantFrom(1, 31, 32, 64), fc.nat(100)), { maxLength: 6 })
+  let run = 0
+  const agrees = async (sizes, text) => {
+    const sale = flashSale(client, `turns-${run++}`)
+    await sale.open({ stock: 1000 })
+    const users = []
+    for (const size of sizes) {
+      const turn = range(size).map((at) => `${text}:${users.length + at}`)
+      await Promise.all([...turn, ...turn].map((user) => sale.enter(user)))
+      users.push(...turn)
+    }
+    expect(await sale.winners()).toEqual(users)
+    expect(await sale.take({ count: 1000 })).toEqual(
+      users.map((userId, at) => ({ userId, position: at + 1 })),
+    )
+  }
+  await fc.assert(fc.asyncProperty(turns, fc.string({ unit: 'binary' }), agrees), { seed: 8, numRuns: 40 })
+})
+
 test('any run of steps agrees with a model', async () => {
   const client = redis.client()
   const step = fc.tuple(
