@@ -9,6 +9,8 @@ import { command, type Integer } from './command.js'
 import { commandOnce } from './once.js'
 import { perClient } from './per-client.js'
 
+/** A distant client among busy near ones wins only a few tries in a hundred. */
+const ATTEMPTS = 1000
 const LONGEST_BACKOFF_MS = 100
 /** A `change` that takes longer stops holding up this client's other updates of the key. */
 const LONGEST_TURN_MS = 1000
@@ -17,7 +19,7 @@ const LONGEST_TURN_MS = 1000
 export type Change<Old, New> = (old: Old | null) => New | Promise<New>
 
 export interface UpdateOptions {
-  /** How often to try before rejecting with code `UPDATE_CONFLICT`. Default 100. */
+  /** How often to try before rejecting with code `UPDATE_CONFLICT`. Default 1,000. */
   attempts?: number | undefined
   /** The expiry of a key that the update creates. An existing key keeps its own. Default: none. */
   ttl?: Duration | undefined
@@ -62,7 +64,7 @@ export async function updateBuffer<New extends Value | null>(
   checkKey(key)
   checkFunction(change, 'change')
   const given = checkObject(options, 'options', ['attempts', 'ttl'])
-  const attempts = checkInteger(given.attempts ?? 100, 'attempts', 1, 1_000_000)
+  const attempts = checkInteger(given.attempts ?? ATTEMPTS, 'attempts', 1, 1_000_000)
   const ttlMs = given.ttl === undefined ? 0 : parseDuration(given.ttl, 'ttl')
 
   const endTurn = await takeTurn(turnsOf(redis), key.toString())
