@@ -1,3 +1,4 @@
+import type { Clock } from '../base/clock.js'
 import type { Held } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { keyId, MAX_KEY_BYTES } from '../protocol/keys.js'
@@ -20,13 +21,14 @@ export interface HitParts {
   maker: CommandMaker
   merged: MergedGets
   outbox: Outbox
+  clock: Clock
   /** Runs the client's own method, and so sends the command to Redis. */
   forward(method: string, args: unknown[]): unknown
 }
 
 /** The methods that try a copy before Redis. Whatever they do not recognise goes to ioredis untouched. */
 export function hitMethods(parts: HitParts): Record<string, Method> {
-  const { topology, state, tier, tracker, maker, merged, outbox, forward } = parts
+  const { topology, state, tier, tracker, maker, merged, outbox, clock, forward } = parts
 
   /** The key is `args[from]`. */
   function tryCopy(form: string, given: unknown[], from: number): unknown {
@@ -53,9 +55,10 @@ export function hitMethods(parts: HitParts): Record<string, Method> {
     if (keys.some(isNoKey)) return forward(method, given)
 
     const values: unknown[] = new Array(keys.length)
+    const now = clock.now()
     let isComplete = true
     for (let at = 0; at < keys.length; at++) {
-      const held = tier.reply(idOf(keys[at]) as string, form)
+      const held = tier.reply(idOf(keys[at]) as string, form, now)
       if (held === undefined) isComplete = false
       values[at] = held && take(held)
     }

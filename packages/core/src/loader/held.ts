@@ -43,15 +43,16 @@ export function heldEntry<Id>(
   key: string,
   versionsOf: VersionsOf<Id>,
   id: Id,
+  now?: number,
 ): HeldEntry | undefined {
-  const held = tier.entry(key)?.value as HeldEntry | undefined
+  const held = tier.entry(key, now)?.value as HeldEntry | undefined
   // The copy of a version is a string, with no stamps.
   const stamps = held?.stamps
   if (stamps === undefined) return undefined
   if (versionsOf !== noVersions && !hasStampsFor(stamps, versionsOf(id))) return undefined
   for (let index = 0; index < stamps.length; index++) {
     const stamp = stamps[index] as Stamp
-    if (tier.entry(stamp[0])?.value !== stamp[1]) return undefined
+    if (tier.entry(stamp[0], now)?.value !== stamp[1]) return undefined
   }
   return held
 }

@@ -18,17 +18,16 @@ export function readMissed(parts: Parts, key: string, job: Job): Promise<unknown
 export function readMany(parts: Parts, keys: readonly unknown[], job: Job): unknown[] | Promise<unknown[]> {
   parts.checkOpen()
   job.signal?.throwIfAborted()
-  const values: unknown[] = []
+  const values = new Array<unknown>(keys.length)
+  const now = parts.clock.now()
   let resolution: Resolution | undefined
-  for (const key of keys) {
-    const held = job.preloads
-      ? undefined
-      : heldEntry(parts.tier, key as string, job.versionsOf, key as string)
-    if (!held) {
-      resolution ??= new Resolution(parts, job, values)
-      resolution.ask(checkKey(key), values.length)
-    }
-    values.push(held?.take(job.settings.frozen))
+  for (let place = 0; place < keys.length; place++) {
+    const key = keys[place] as string
+    const held = job.preloads ? undefined : heldEntry(parts.tier, key, job.versionsOf, key, now)
+    values[place] = held?.take(job.settings.frozen)
+    if (held) continue
+    resolution ??= new Resolution(parts, job, values)
+    resolution.ask(checkKey(key), place)
   }
   return resolution?.run() ?? values
 }

@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events'
 import { HotkeepError } from '../base/errors.js'
 import { deepFreeze } from '../codec/freeze.js'
+import { EAGER_KEYS } from '../redis/reads.js'
 import { LEASE_MS } from './claims.js'
 import { redisFailure } from './errors.js'
 import { Flight } from './flight.js'
@@ -34,7 +35,6 @@ export class Resolution {
   }
 
   ask(key: string, place: number): void {
-    if (!this.#job.preloads) this.#parts.hotness.read(key, 'entry')
     this.#asks.push(this.#newAsk(key, place, this.#job.versionsOf(key)))
   }
 
@@ -44,14 +44,25 @@ export class Resolution {
   }
 
   async #run(): Promise<unknown[]> {
-    const { loads, clock } = this.#parts
+    const { loads, clock, hotness } = this.#parts
     let giveUpAt: number | undefined
     while (this.#asks.length > 0) {
       const asks = this.#asks
       this.#asks = []
       this.#arrivedAt = loads.moment
-      await lookUp(this.#parts, asks)
-      const misses = this.#takeHits(asks)
+      // Redis reads one half while the other is being prepared or decoded, and both while they are counted.
+      const halves = asks.length < 2 * EAGER_KEYS ? [asks] : [asks.splice(0, asks.length >> 1), asks]
+      const lookups = halves.map((half) => lookUp(this.#parts, half))
+      if (giveUpAt === undefined && !this.#job.preloads) {
+        for (const half of halves) for (const { key } of half) hotness.read(key, 'entry')
+      }
+      const misses: Ask[] = []
+      let refresh: Flight | undefined
+      for (let at = 0; at < halves.length; at++) {
+        await lookups[at]
+        refresh = this.#takeHits(halves[at] as Ask[], misses, refresh)
+      }
+      void refresh?.start()
       if (misses.length === 0) break
       this.#job.signal?.throwIfAborted()
       // Room for a hung loader and for the one that replaces it. Each caller leading in turn could take hours.
@@ -64,12 +75,10 @@ export class Resolution {
     return this.#values
   }
 
-  /** Returns the misses. */
-  #takeHits(asks: Ask[]): Ask[] {
+  /** Adds the others to `misses`. Returns the flight that refreshes those that are due, which may be `refresh`. */
+  #takeHits(asks: Ask[], misses: Ask[], refresh: Flight | undefined): Flight | undefined {
     const parts = this.#parts
     const { settings, preloads } = this.#job
-    const misses: Ask[] = []
-    let refresh: Flight | undefined
     for (const ask of asks) {
       const { entry } = ask
       const now = entry ? parts.commands.now(ask.name) : 0
@@ -86,8 +95,7 @@ export class Resolution {
       parts.hotness.served(ask.key, ask.bytes?.length ?? 0)
       holdIfHot(parts, ask, entry, settings)
     }
-    void refresh?.start()
-    return misses
+    return refresh
   }
 
   async #load(misses: Ask[]): Promise<void> {

@@ -67,14 +67,15 @@ export class LocalTier {
     return copy === undefined ? undefined : this.#serve(id, copy, GET, copy.text)
   }
 
-  entry(id: string): Held | undefined {
+  /** The hits of one call can share a `now` that was read within it. */
+  entry(id: string, now?: number): Held | undefined {
     const copy = this.#index.get(id)
-    return copy === undefined ? undefined : this.#serve(id, copy, ENTRY, copy.entry)
+    return copy === undefined ? undefined : this.#serve(id, copy, ENTRY, copy.entry, now)
   }
 
-  reply(id: string, signature: string): Held | undefined {
+  reply(id: string, signature: string, now?: number): Held | undefined {
     const copy = this.#index.get(id)
-    return copy === undefined ? undefined : this.#serve(id, copy, signature, copy.find(signature))
+    return copy === undefined ? undefined : this.#serve(id, copy, signature, copy.find(signature), now)
   }
 
   /** Counts nothing and may be stale. */
@@ -166,10 +167,10 @@ export class LocalTier {
     this.#dropListeners.push(listener)
   }
 
-  #serve(id: string, copy: Copy, signature: string, held: Held | undefined): Held | undefined {
+  #serve(id: string, copy: Copy, signature: string, held: Held | undefined, at?: number): Held | undefined {
     if (held === undefined) return undefined
-    // Read on every hit: no timer runs in a loop that never yields, or before the first read after a stall.
-    const now = this.#clock.now()
+    // Read in every call: no timer runs in a loop that never yields, or before the first read after a stall.
+    const now = at ?? this.#clock.now()
     if (now >= held.lease.until) return undefined
     if (now >= held.renewAt && !this.#renew(id, signature, held, now)) return undefined
     if (copy.servedAt !== now) this.#touch(id, copy, now)
