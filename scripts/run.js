@@ -1,7 +1,7 @@
-// The entry of every root script: `node scripts/run.js TASK [ARGS...]`. Each task does its own set-up.
+// The entry of every root script: `node scripts/run.js TASK [ARGS...]`. Each task does its own set-up,
+// and only then imports what a fresh clone lacks.
 import { pack, packBranches } from './pack.js'
-import { testServers } from './test-servers.js'
-import { build, loadTestkit, ROOT, run } from './workspace.js'
+import { build, ROOT, run } from './workspace.js'
 
 /** @typedef {(args: string[]) => Promise<number>} Task */
 
@@ -30,7 +30,9 @@ const tasks = {
   async test(args) {
     await build()
     // A download belongs here, outside any test's time limit.
-    const { obtain, CHROMIUM, PROMTOOL, MARIADB, POSTGRES, REDIS } = await loadTestkit()
+    const { obtain, CHROMIUM, PROMTOOL, MARIADB, POSTGRES, REDIS } = await import(
+      '../packages/testkit/dist/index.js'
+    )
     await obtain(REDIS)
     if (args.every((arg) => arg.startsWith('-'))) {
       // Without one of these only the tests that need it fail, so the others still run.
@@ -45,7 +47,12 @@ const tasks = {
     return testPackages()
   },
 
-  'test:servers': testServers,
+  async 'test:servers'(args) {
+    await build()
+    const { testServers } = await import('./test-servers.js')
+    return testServers(args)
+  },
+
   pack,
   'pack:git': packBranches,
   demo: program('examples/demo/dist/main.js'),

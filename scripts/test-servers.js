@@ -1,12 +1,11 @@
-import { build, loadTestkit, run } from './workspace.js'
+import { obtain, SUPPORTED_SERVERS } from '../packages/testkit/dist/index.js'
+import { run } from './workspace.js'
 
 /**
  * Runs the tests once on each supported server. A server that cannot be had counts as a failure.
  * @param {string[]} args For vitest.
  */
 export async function testServers(args) {
-  await build()
-  const { obtain, SUPPORTED_SERVERS } = await loadTestkit()
   /** @type {Map<string, string>} */
   const outcomes = new Map()
   for (const source of SUPPORTED_SERVERS) {

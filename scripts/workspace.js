@@ -31,9 +31,9 @@ export async function run(command, args, env) {
 
 /** A digest of everything that decides what gets installed. */
 function dependencyDigest() {
-  const folders = ['packages', 'examples']
-    .filter((parent) => existsSync(join(ROOT, parent)))
-    .flatMap((parent) => readdirSync(join(ROOT, parent)).map((name) => join(parent, name)))
+  const folders = ['packages', 'examples'].flatMap((parent) =>
+    readdirSync(join(ROOT, parent)).map((name) => join(parent, name)),
+  )
   const manifests = ['.', ...folders].map((folder) => join(folder, 'package.json'))
   const hash = createHash('sha256')
   for (const file of ['pnpm-lock.yaml', 'pnpm-workspace.yaml', ...manifests]) {
@@ -57,7 +57,7 @@ export function pnpm(args, cwd = ROOT) {
 }
 
 /** Installs the locked dependencies, unless they are up to date. */
-export function install() {
+function install() {
   const digest = dependencyDigest()
   if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest) return
   console.error('Installing dependencies')
@@ -75,9 +75,4 @@ export async function build(args = []) {
   if ((await run('tsc', ['-b', ...args])) !== 0) throw new Error('The build failed.')
   // It needs esbuild, which a fresh clone has only now.
   await (await import('./dashboard.js')).buildDashboard()
-}
-
-/** The testkit, which exists only after `build()`. */
-export function loadTestkit() {
-  return import('../packages/testkit/dist/index.js')
 }
