@@ -45,11 +45,13 @@ console.log(
 )
 
 await api('PUT', 'mode', { mode: 'serve' })
-await until(async () => (await crowd()) && cache.explain('product:42').held)
+const explained = await until(async () => {
+  await crowd()
+  const product = cache.explain('product:42')
+  return product.held && [product, cache.explain('session:s1')]
+})
 console.log('4. Serve, with no restart:')
-for (const key of ['product:42', 'session:s1']) {
-  console.log(`     ${key} comes from ${cache.explain(key).held ? 'memory' : 'Redis'}`)
-}
+for (const { key, held } of explained) console.log(`     ${key} comes from ${held ? 'memory' : 'Redis'}`)
 
 await server.command('hset', 'product:42', 'price', '149')
 await until(async () => (await productPage(redis, 's1', 42)).includes('149'))

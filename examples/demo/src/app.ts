@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { serveCalls, zipf } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
 import { Redis } from 'ioredis'
-import { APP, COUPON, PRODUCTS, RATES, RULES, SALE_PRODUCT } from './shop.js'
+import { APP, COUPON, PRODUCTS, type PriceChange, RATES, RULES, SALE_PRODUCT } from './shop.js'
 
 const { DEMO_REDIS_URL = '', DEMO_KEY_PREFIX } = process.env
 const cache = createHotCache(new Redis(DEMO_REDIS_URL, { keyPrefix: DEMO_KEY_PREFIX }), {
@@ -14,13 +14,13 @@ const redis = cache.client
 
 let reads = 0
 
-/** Reads at a steady rate. After a stall it catches up on no more than a tenth of a second. */
+/** Reads at a steady rate. After a stall it catches up on no more than half a second. */
 function send(perSecond: number, read: () => Promise<unknown>): void {
   let due = 0
   let last = performance.now()
   setInterval(() => {
     const now = performance.now()
-    due += (Math.min(now - last, 100) * perSecond) / 1000
+    due += (Math.min(now - last, 500) * perSecond) / 1000
     last = now
     for (; due >= 1; due--) read().then(() => reads++)
   }, 5)
@@ -40,9 +40,13 @@ serveCalls({
 
   crowd: () => send(RATES.crowd, () => redis.hgetall(SALE_PRODUCT)),
 
-  /** When the price was first returned, on the clock that all processes of a machine share. */
-  async waitForPrice(price: string) {
-    while ((await redis.hgetall(SALE_PRODUCT)).price !== price) await nextTurn()
-    return process.hrtime.bigint()
+  /** Reads until the price is this one. The times are on the clock that all processes of a machine share. */
+  async waitForPrice(price: string): Promise<PriceChange> {
+    for (let oldAskedAt = 0n; ; await nextTurn()) {
+      const askedAt = process.hrtime.bigint()
+      const product = await redis.hgetall(SALE_PRODUCT)
+      if (product.price === price) return { oldAskedAt, newSeenAt: process.hrtime.bigint() }
+      oldAskedAt = askedAt
+    }
   },
 })

@@ -17,3 +17,9 @@ export const RULES: Rule[] = [
   { match: 'product:*', threshold: 9000, window: '10s' },
   { match: 'coupon:*', threshold: COUPON_THRESHOLD_PER_SECOND * 2, window: '2s' },
 ]
+
+/** When an instance last asked for a price and got the old one, and when it first had the new one. */
+export interface PriceChange {
+  oldAskedAt: bigint
+  newSeenAt: bigint
+}

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { type ChildHandle, startProcess, startRedis, until } from '@hotkeep/testkit'
+import { type ChildHandle, type Show, startProcess, startRedis, until } from '@hotkeep/testkit'
 import { type RunningDetector, startDetector } from 'hotkeep-detector'
 import { Redis } from 'ioredis'
 import { COUPON, INSTANCES, PRODUCTS } from './shop.js'
@@ -15,33 +15,29 @@ export interface Stage {
   apps: ChildHandle[]
 }
 
-/** `onStop` is given each step of the clean-up, in the order of the set-up. */
-export async function setStage(
-  given: string | undefined,
-  onStop: (step: () => unknown) => void,
-): Promise<Stage> {
+export async function setStage(given: string | undefined, defer: Show['defer']): Promise<Stage> {
   const server = given === undefined ? await startRedis() : undefined
-  onStop(() => server?.stop())
+  defer(() => server?.stop())
   const url = given ?? (server?.url as string)
 
   const stateDir = await mkdtemp(join(tmpdir(), 'hotkeep-demo-'))
-  onStop(() => rm(stateDir, { recursive: true, force: true }))
+  defer(() => rm(stateDir, { recursive: true, force: true }))
   const detector = await startDetector({ redis: url, port: 0, stateDir })
-  onStop(() => detector.close())
+  defer(() => detector.close())
 
   // On a Redis of the user's, the demo's keys keep to a prefix of this run's own, and are removed at the end.
   const keyPrefix = server ? '' : `hk:demo-${randomBytes(4).toString('hex')}:`
   const plain = new Redis(url, { keyPrefix })
-  onStop(() => plain.disconnect())
+  defer(() => plain.disconnect())
   const keys = [COUPON, ...Array.from({ length: PRODUCTS + 1 }, (_, id) => `product:${id}`)]
-  onStop(() => plain.unlink(keys))
+  defer(() => plain.unlink(keys))
   await plain.pipeline(keys.map((key) => ['hset', key, 'name', key, 'price', '199'])).exec()
 
   const env = { DEMO_REDIS_URL: url, DEMO_KEY_PREFIX: keyPrefix }
   const apps = Array.from({ length: INSTANCES }, () =>
     startProcess(new URL('./app.js', import.meta.url), { env }),
   )
-  onStop(() => Promise.all(apps.map((app) => app.stop())))
+  defer(() => Promise.all(apps.map((app) => app.stop())))
   await Promise.all(apps.map((app) => app.call('ready')))
   await until(async () => (await Promise.all(apps.map((app) => app.call('detectors')))).every(Boolean), {
     message: 'every instance to find the detector',

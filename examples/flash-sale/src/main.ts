@@ -1,7 +1,5 @@
-import { once } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
-import { obtain, POSTGRES, REDIS } from '@hotkeep/testkit'
+import { obtain, POSTGRES, REDIS, runShow } from '@hotkeep/testkit'
 import { SALE_PRODUCT, STOCK } from './settings.js'
 import { setStage } from './stage.js'
 import { tell } from './story.js'
@@ -13,9 +11,7 @@ const USAGE = `Usage: npm run example:flash-sale -- [--visitors N] [--stay]
   --visitors N  the size of the crowd, from ${FEWEST} to ${MOST}; default 3000
   --stay        keep the shop and the dashboard running until Ctrl-C`
 
-const cleanUps: (() => unknown)[] = []
-
-async function main(): Promise<void> {
+await runShow('The flash sale', async ({ defer, within, interrupted }) => {
   const { values } = parseArgs({
     options: {
       visitors: { type: 'string', default: '3000' },
@@ -31,26 +27,11 @@ async function main(): Promise<void> {
   // A download is outside the time limit.
   for (const server of [REDIS, POSTGRES]) await obtain(server)
 
-  const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
-  const fail = (message: string) => () => Promise.reject(new Error(message))
-  const { urls, dashboard } = await Promise.race([
-    setStage((cleanUp) => cleanUps.unshift(cleanUp)).then((stage) => tell(stage, visitors).then(() => stage)),
-    sleep(LIMIT_S * 1000).then(fail(`it did not finish within ${LIMIT_S} s`)),
-    interrupted.then(fail('it was interrupted')),
-  ])
+  const stage = await within(LIMIT_S, setStage(defer))
+  await within(LIMIT_S, tell(stage, visitors))
   console.log('\nEvery check passed.')
   if (!values.stay) return
-  console.log(
-    `The shop is at ${urls[0]}/products/${SALE_PRODUCT} and the dashboard at ${dashboard} (Ctrl-C ends both).`,
-  )
+  const page = `${stage.urls[0]}/products/${SALE_PRODUCT}`
+  console.log(`The shop is at ${page} and the dashboard at ${stage.dashboard} (Ctrl-C ends both).`)
   await interrupted
-}
-
-try {
-  await main()
-} catch (error) {
-  console.error(`The flash sale failed: ${(error as Error).message}`)
-  process.exitCode = 1
-}
-for (const cleanUp of cleanUps) await Promise.allSettled([cleanUp()])
-process.exit()
+})

@@ -16,6 +16,8 @@ const redis = new Redis(SHOP_REDIS_URL)
 const db = new Pool({ connectionString: SHOP_DATABASE_URL, max: 4 })
 const cache = createHotCache(redis, {
   app: 'shop',
+  // Redis shares this machine with the crowd, so a short silence is no outage. One would fail the warm-up.
+  redisTimeout: '10s',
   rules: [
     { match: 'client:*', threshold: ABUSE_THRESHOLD, window: '1m', local: false },
     { match: 'product:*', threshold: 20, window: '1m' },

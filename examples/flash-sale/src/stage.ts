@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { startPostgres, startProcess, startRedis } from '@hotkeep/testkit'
+import { type Show, startPostgres, startProcess, startRedis } from '@hotkeep/testkit'
 import { startDetector } from 'hotkeep-detector'
 import { Pool } from 'pg'
 import { PRODUCTS } from './products.js'
@@ -14,8 +14,8 @@ const SCHEMA = `
 
 export type Stage = Awaited<ReturnType<typeof setStage>>
 
-/** Starts the servers, a detector and the shop's processes. `defer` is given what ends each. */
-export async function setStage(defer: (cleanUp: () => unknown) => void) {
+/** Starts the servers, a detector and the shop's processes. */
+export async function setStage(defer: Show['defer']) {
   const server = await startRedis()
   defer(() => server.stop())
   const postgres = await startPostgres()
