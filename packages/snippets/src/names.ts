@@ -2,7 +2,7 @@
 // name's type from here too, so none is `any`, which would hide errors.
 import { setTimeout } from 'node:timers/promises'
 import type { MeterProvider } from '@opentelemetry/api'
-import { cached, createHotCache } from 'hotkeep'
+import { createHotCache } from 'hotkeep'
 import { flashSale } from 'hotkeep/patterns'
 import type { Difference, ReconcileReport } from 'hotkeep-cdc'
 import { Redis } from 'ioredis'
@@ -70,7 +70,6 @@ const logger = async () => (await import('pino')).pino()
 export const NAMES = {
   // What an earlier snippet on the page has imported or made.
   createHotCache: () => createHotCache,
-  cached: () => cached,
   Redis: () => Redis,
   redis: ({ redis }: Servers) => new Redis(redis),
   // On a busy machine a short silence is no outage.

@@ -68,13 +68,10 @@ test('every snippet passes the type checker, as a module of its own', async (con
   expect(snippets.filter(({ code }) => /@ts-(ignore|nocheck|expect-error)/.test(code))).toEqual([])
 })
 
-test.concurrent.for(snippets.map(({ place, code }) => [place, code]))(
-  '%s runs',
-  async ([, code], context) => {
-    const { code: exitCode, output } = await runSnippet(code, context)
-    context.expect(exitCode, output).toBe(0)
-  },
-)
+test.for(snippets.map(({ place, code }) => [place, code]))('%s runs', async ([, code], context) => {
+  const { code: exitCode, output } = await runSnippet(code, context)
+  expect(exitCode, output).toBe(0)
+})
 
 describe('the runner', () => {
   test("points a snippet's own address at the test's server", async (context) => {
