@@ -14,7 +14,7 @@ const audited = (cache, more) => {
   return until(() => cache.stats().audits >= target, { timeout: 40_000 })
 }
 
-describe('with a user who may not run the heartbeat’s script', { timeout: 60_000 }, () => {
+describe('with a user who may not run the heartbeat’s script', () => {
   test.each([
     ['a string', (redis) => redis.set('k', 'old'), (redis) => redis.get('k'), null],
     ['a set', (redis) => redis.sadd('k', 'a', 'b'), (redis) => redis.smembers('k'), []],
@@ -50,7 +50,7 @@ describe('with a user who may not run the heartbeat’s script', { timeout: 60_0
   })
 })
 
-describe('no false alarm', { timeout: 60_000 }, () => {
+describe('no false alarm', () => {
   test.each(CLIENTS)('for unchanged replies of every shape, on $title', async ({ Client, options }) => {
     const { plain, connect, wrap } = await setUp()
     const cache = wrap(connect({ ...options, keyPrefix: 'p:' }, Client), { maxStale: '500ms' })
@@ -132,7 +132,7 @@ describe('no false alarm', { timeout: 60_000 }, () => {
   })
 })
 
-test('an audit leaves no tracking entry', { timeout: 60_000 }, async () => {
+test('an audit leaves no tracking entry', async () => {
   const { server, plain, instance } = await setUp()
   // Each new connection sends CLIENT too, so none may still be opening.
   const cache = await instance({ maxStale: '10s', fleet: false })

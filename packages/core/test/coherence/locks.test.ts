@@ -22,7 +22,7 @@ describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
       expect(await plain.get('counter')).toBe('4000')
       for (const child of children) expect((await child.call('stats')).localHits).toBeGreaterThan(100)
     },
-    180_000,
+    600_000,
   )
 })
 

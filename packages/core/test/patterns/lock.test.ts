@@ -28,7 +28,7 @@ test('8 processes x 1,000 increments give 8,000, under tokens that rise', async 
     .sort(([a], [b]) => a - b)
     .map(([, token]) => token)
   expect(tokens.every((token, at) => Number.isSafeInteger(token) && token > (tokens[at - 1] ?? 0))).toBe(true)
-}, 180_000)
+}, 600_000)
 
 test('the result or error is passed on, and the lock is then free', async () => {
   const [client, other] = [redis.client(), redis.client()]

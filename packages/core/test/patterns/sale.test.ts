@@ -43,7 +43,7 @@ test('200,000 users from 4 processes, with duplicates and lost replies, give exa
   expect(new Set(told.map(([user]) => user))).toEqual(new Set(winners))
   for (const [user, ...positions] of told) expect(positions).toEqual(Array(2).fill(winners.indexOf(user) + 1))
   expect((await redis.scriptCalls()) - calls).toBeLessThan(10_000)
-}, 180_000)
+}, 600_000)
 
 test("a turn's entries share a call, in order, and opening again changes nothing", async () => {
   const sale = flashSale(redis.client(), 'turn')

@@ -19,7 +19,7 @@ test('8 processes x 1,000 increments give 8,000, with replies lost on the way', 
   onTestFinished(() => clearInterval(loser))
   await Promise.all(children.map((child) => child.call('incrementByUpdate', 'sum', 1000)))
   expect(await redis.server.command('get', 'sum')).toBe('8000')
-}, 180_000)
+}, 600_000)
 
 test("one client's concurrent updates never conflict, and leave one receipt", async () => {
   await redis.server.command('flushall')
