@@ -171,6 +171,44 @@ test('the instance that reads most stands out among a thousand', () => {
   expect([...counting.hot][0].readers[0]).toEqual({ instance: 'i700', reads: 200 })
 })
 
+test('rates and readers are exact, as keys come and go and places are used again', () => {
+  const reports = fc.array(
+    fc.record({
+      ms: fc.nat(999),
+      key: fc.constantFrom('a', 'b', 'c', 'd'),
+      from: fc.constantFrom(...unique('instance', 8)),
+      reads: fc.integer({ min: 1, max: 9 }),
+    }),
+    { maxLength: 60, size: 'max' },
+  )
+  const property = fc.property(fc.array(fc.oneof(reports, fc.constant([])), { maxLength: 12 }), (seconds) => {
+    const counted = new Map()
+    const onHot = ({ key }, since) => counted.set(key, { since, reads: new Map() })
+    const { counting, report } = setUp([{ match: '*', threshold: 1 }], { maxHot: 3, onHot })
+    for (const [second, arrivals] of seconds.entries()) {
+      for (const { ms, key, from, reads } of arrivals.toSorted((a, b) => a.ms - b.ms)) {
+        const sums = counted.get(key)?.reads
+        sums?.set(from, (sums.get(from) ?? 0) + reads)
+        report(second * 1000 + ms, [key], { from, reads })
+      }
+      const now = (second + 1) * 1000
+      counting.hot.sample(now)
+      for (const hot of counting.hot) {
+        const { since, reads } = counted.get(hot.key)
+        if (now - since < 500) continue
+        const rateOf = (count) => Math.round((count / ((now - since) / 1000)) * 100) / 100
+        const sums = [...reads.values()].sort((a, b) => b - a)
+        expect(hot.rates.reads).toBe(rateOf(sums.reduce((sum, each) => sum + each, 0)))
+        expect(hot.readers.map((reader) => reader.reads)).toEqual(sums.slice(0, 5).map(rateOf))
+        for (const reader of hot.readers) expect(reader.reads).toBe(rateOf(reads.get(reader.instance)))
+        onHot(hot, now)
+      }
+      for (const hot of second % 3 === 2 ? [...counting.hot].slice(0, 1) : []) counting.hot.release(hot)
+    }
+  })
+  fc.assert(property, { seed: 5, numRuns: 200 })
+})
+
 test("an operator's rule comes first, except over local: false; among instances the lowest rate holds", () => {
   const own = [
     ruleSet([

@@ -1,10 +1,12 @@
 import { type DetectorMessage, joinKeys, keyIdAt } from 'hotkeep/protocol'
 import { LIMITS } from '../base/limits.js'
-import { type HotKey, readerNumber } from './hot-key.js'
+import { LISTED_AT, READ_HOT, READ_WARM_AT } from './hot-counts.js'
+import type { HotKey } from './hot-key.js'
 import { HotKeys, type HotKeysListener } from './hot-keys.js'
 import { KeyTable } from './key-table.js'
+import { PREFETCH_ROWS, prefetch } from './prefetch.js'
 import { type CountScope, gateOf, type Threshold } from './thresholds.js'
-import { Windows } from './windows.js'
+import { NO_PLACE, Windows } from './windows.js'
 
 /** In sampled reports, a key needs this many samples to become hot: one lucky read must not do it. */
 const MIN_SAMPLES = 8
@@ -44,10 +46,13 @@ export class Counting<Scope extends CountScope> {
     const { salt, thresholds } = scope
     const table = this.#table
     const windows = this.#windows
-    const reader = readerNumber(from)
+    const { counts, readers } = this.hot
+    const memory = { table, windows, counts, readers }
+    const reader = readers.numberOf(from)
     table.prepare(keys, lengths, salt)
     const tick = KeyTable.tickOf(at)
     for (let row = 0, end = 0; row < count; row++) {
+      if (row % PREFETCH_ROWS === 0) prefetch(memory, row, Math.min(row + PREFETCH_ROWS, count), at)
       const start = end
       end += lengths[row] as number
       const reads = allReads[row] as number
@@ -78,25 +83,11 @@ export class Counting<Scope extends CountScope> {
         windows.setRule(slot, thresholds.uniform ?? thresholds.of(keyIdAt(keys, start, end)))
       }
 
-      const threshold = windows.threshold(slot)
       const bytes = allBytes[row] as number
-      let hot = windows.isKept(slot) ? this.hot.in(slot) : undefined
-      if (step === 1 || hot?.readHot) windows.add(slot, at, reads, writes)
-      else {
-        const trust = Math.min(1, Math.max(1, Math.floor(threshold / MIN_SAMPLES)) / step)
-        windows.add(slot, at, Math.ceil(reads * trust), Math.ceil(writes * trust))
-      }
-      if (hot) {
-        hot.count(from, reader, reads, writes, bytes)
-        if (windows.reads(slot) * 2 >= threshold) hot.readWarmAt = at
-        if (writes > 0 && windows.writes(slot) * 2 >= threshold) hot.listedAt = at
-        if (hot.readHot || windows.reads(slot) < threshold) continue
-      } else {
-        if (windows.reads(slot) < threshold && windows.writes(slot) < threshold) continue
-        if (!this.hot.admits(slot)) continue
-        hot = this.hot.keep(scope, keyIdAt(keys, start, end), slot, at)
-      }
-      this.hot.announce(hot, reads > 0 ? bytes / reads : 0, at)
+      if (!this.#count(slot, reader, step, reads, writes, bytes, at)) continue
+      let hot = this.hot.in(slot)
+      if (!hot && this.hot.admits(slot)) hot = this.hot.keep(scope, keyIdAt(keys, start, end), slot, at)
+      if (hot) this.hot.announce(hot, reads > 0 ? bytes / reads : 0, at)
     }
   }
 
@@ -105,7 +96,8 @@ export class Counting<Scope extends CountScope> {
     const { keys, lengths } = joinKeys([key])
     this.#table.prepare(keys, lengths, scope.salt)
     const followed = this.#table.slotOf(0)
-    if (followed >= 0 && this.#windows.isKept(followed)) return this.hot.in(followed)
+    const kept = followed >= 0 && this.hot.in(followed)
+    if (kept) return kept
     const cell = this.hot.isFull ? -1 : this.#table.cellOf(0, KeyTable.tickOf(now))
     if (cell < 0) return undefined
     const slot = followed >= 0 ? followed : this.#follow(scope.thresholds.of(key), cell, now)
@@ -119,6 +111,35 @@ export class Counting<Scope extends CountScope> {
       const slot = this.#table.slotOf(row)
       return slot < 0 ? undefined : this.hot.in(slot)
     })
+  }
+
+  /** Counts a record of a followed key, in typed arrays alone. Returns whether the key is due to be announced. */
+  #count(
+    slot: number,
+    reader: number,
+    step: number,
+    reads: number,
+    writes: number,
+    bytes: number,
+    at: number,
+  ): boolean {
+    const windows = this.#windows
+    const { counts, readers } = this.hot
+    const threshold = windows.threshold(slot)
+    const place = windows.place(slot)
+    const readHot = place !== NO_PLACE && counts.get(place, READ_HOT) !== 0
+    if (step === 1 || readHot) windows.add(slot, at, reads, writes)
+    else {
+      const trust = Math.min(1, Math.max(1, Math.floor(threshold / MIN_SAMPLES)) / step)
+      windows.add(slot, at, Math.ceil(reads * trust), Math.ceil(writes * trust))
+    }
+    const allReads = windows.reads(slot)
+    if (place === NO_PLACE) return allReads >= threshold || windows.writes(slot) >= threshold
+    counts.add(place, reads, writes, bytes)
+    if (reads > 0) readers.add(place, reader, reads)
+    if (allReads * 2 >= threshold) counts.set(place, READ_WARM_AT, at)
+    if (writes > 0 && windows.writes(slot) * 2 >= threshold) counts.set(place, LISTED_AT, at)
+    return !readHot && allReads >= threshold
   }
 
   /** Gives a key an exact window; returns the slot, or -1 if none is spare. */

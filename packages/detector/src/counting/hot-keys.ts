@@ -1,6 +1,8 @@
+import { HotCounts } from './hot-counts.js'
 import { HotKey } from './hot-key.js'
+import { Readers } from './readers.js'
 import type { CountScope } from './thresholds.js'
-import type { Windows } from './windows.js'
+import { NO_PLACE, type Windows } from './windows.js'
 
 /** A key cools after this long below half its threshold. */
 export const COOL_MS = 3000
@@ -17,8 +19,10 @@ export interface HotKeysListener<Scope> {
 export class HotKeys<Scope extends CountScope> {
   /** Times that a key reached its threshold when hotter ones left no room. */
   refused = 0
-  readonly #all = new Set<HotKey<Scope>>()
-  readonly #bySlot: (HotKey<Scope> | undefined)[]
+  readonly counts: HotCounts
+  readonly readers: Readers
+  readonly #byPlace = new Map<number, HotKey<Scope>>()
+  readonly #freePlaces: number[]
   readonly #windows: Windows
   readonly #capacity: number
   readonly #listener: HotKeysListener<Scope>
@@ -29,13 +33,16 @@ export class HotKeys<Scope extends CountScope> {
 
   constructor(windows: Windows, capacity: number, listener: HotKeysListener<Scope>) {
     this.#windows = windows
-    this.#bySlot = new Array(windows.size).fill(undefined)
+    // Places start at 1, since 0 is `NO_PLACE`.
+    this.counts = new HotCounts(capacity + 1)
+    this.readers = new Readers(capacity + 1)
+    this.#freePlaces = Array.from({ length: capacity }, (_, at) => capacity - at)
     this.#capacity = capacity
     this.#listener = listener
   }
 
   get size(): number {
-    return this.#all.size
+    return this.#byPlace.size
   }
 
   get isFull(): boolean {
@@ -43,11 +50,11 @@ export class HotKeys<Scope extends CountScope> {
   }
 
   [Symbol.iterator](): IterableIterator<HotKey<Scope>> {
-    return this.#all.values()
+    return this.#byPlace.values()
   }
 
   in(slot: number): HotKey<Scope> | undefined {
-    return this.#bySlot[slot]
+    return this.#byPlace.get(this.#windows.place(slot))
   }
 
   /** Whether the key in `slot`, which has reached its threshold, may be kept. */
@@ -62,10 +69,10 @@ export class HotKeys<Scope extends CountScope> {
 
   /** There must be room. */
   keep(scope: Scope, key: string, slot: number, now: number): HotKey<Scope> {
-    const hot = new HotKey(scope, key, slot, now)
-    this.#all.add(hot)
-    this.#bySlot[slot] = hot
-    this.#windows.setKept(slot, true)
+    const place = this.#freePlaces.pop() as number
+    const hot = new HotKey(scope, key, { slot, place, counts: this.counts }, now)
+    this.#byPlace.set(place, hot)
+    this.#windows.setPlace(slot, place)
     return hot
   }
 
@@ -84,9 +91,10 @@ export class HotKeys<Scope extends CountScope> {
 
   /** Lets go of a key without a word. */
   release(hot: HotKey<Scope>): void {
-    this.#all.delete(hot)
-    this.#bySlot[hot.slot] = undefined
-    this.#windows.setKept(hot.slot, false)
+    this.#byPlace.delete(hot.place)
+    this.#freePlaces.push(hot.place)
+    this.readers.clear(hot.place)
+    this.#windows.setPlace(hot.slot, NO_PLACE)
   }
 
   /** Call once a second: it brings rates up to date and cools keys. */
@@ -95,6 +103,7 @@ export class HotKeys<Scope extends CountScope> {
     // While the process stood still, reports waited unread, so that time says nothing about any key.
     const coolMs = COOL_MS + Math.max(0, now - this.#sampledAt - SAMPLE_MS)
     this.#sampledAt = now
+    this.readers.beginSample()
     for (const hot of this) {
       const { slot, key, scope } = hot
       if (windows.epoch(slot) !== scope.thresholds.epoch) windows.setRule(slot, scope.thresholds.of(key))
@@ -103,7 +112,7 @@ export class HotKeys<Scope extends CountScope> {
       // An inherited key's counts stayed behind, so it is not judged until a whole window has been seen here.
       if (windows.reads(slot) >= half || now - hot.inheritedAt <= windows.windowMs(slot)) hot.readWarmAt = now
       if (windows.writes(slot) >= half) hot.listedAt = now
-      hot.sample(now)
+      hot.sample(this.readers, now)
       if (hot.readHot && now - hot.readWarmAt < coolMs) continue
       if (now - hot.listedAt >= coolMs) this.#cool(hot)
       else if (hot.readHot) {

@@ -20,8 +20,8 @@ const TIME_MASK = 2 ** 21 - 1
 export class KeyTable {
   readonly #cells: Int32Array
   readonly #bucketMask: number
-  /** By row of the keys last prepared. The spare element keeps `prepare`'s loads from being optimised away. */
-  readonly #buckets = new Int32Array(MAX_RECORDS + 1)
+  /** By row of the keys last prepared. */
+  readonly #buckets = new Int32Array(MAX_RECORDS)
   readonly #fingerprints = new Int32Array(MAX_RECORDS)
   readonly #seed = randomInt(2 ** 32) | 0
 
@@ -51,14 +51,12 @@ export class KeyTable {
       buckets[row] = (mix(low ^ (end - start)) & this.#bucketMask) * WAYS * 2
       this.#fingerprints[row] = mix(high) || 1
     }
-    // Loads that depend on nothing overlap in the processor, so this fetches many buckets in the time of one.
-    const cells = this.#cells
-    let fetched = 0
-    for (let row = 0; row < lengths.length; row++) {
-      const first = buckets[row] as number
-      fetched ^= (cells[first] as number) ^ (cells[first + WAYS * 2 - 1] as number)
-    }
-    buckets[MAX_RECORDS] = fetched
+  }
+
+  /** Brings the row's bucket into the processor's cache. The result means nothing. */
+  touch(row: number): number {
+    const first = this.#buckets[row] as number
+    return (this.#cells[first] as number) ^ (this.#cells[first + WAYS * 2 - 1] as number)
   }
 
   /** The key's cell, taken from the idlest cold key if it has none; -1 if no cold key is in its bucket. */

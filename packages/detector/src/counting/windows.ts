@@ -3,7 +3,7 @@ import type { Threshold } from './thresholds.js'
 const SLICES = 32
 const MAX_COUNT = 2 ** 32 - 1
 
-/** A slot's numbers, which share a cache line. */
+/** A slot's numbers, which take 64 bytes. */
 const CELL = 0
 const THRESHOLD = 1
 const SLICES_PER_MS = 2
@@ -11,8 +11,11 @@ const NEWEST = 3
 const READS = 4
 const WRITES = 5
 const EPOCH = 6
-const KEPT = 7
+const PLACE = 7
 const STRIDE = 8
+
+/** The place of a key that is not kept hot. */
+export const NO_PLACE = 0
 
 /** Slots looked at to find one to reuse. */
 const PROBES = 8
@@ -22,13 +25,13 @@ const PROBES = 8
  * A window is 32 slices of 1/31.5 of its length, so its edge is off by at most 1.6%.
  */
 export class Windows {
-  readonly size: number
+  readonly #size: number
   readonly #numbers: Float64Array
   readonly #slices: Uint32Array
   #hand = 0
 
   constructor(size: number) {
-    this.size = size
+    this.#size = size
     this.#numbers = new Float64Array(size * STRIDE)
     this.#slices = new Uint32Array(size * SLICES * 2)
     for (let slot = 0; slot < size; slot++) this.#numbers[slot * STRIDE + CELL] = -1
@@ -40,8 +43,8 @@ export class Windows {
     let least = Number.POSITIVE_INFINITY
     for (let probe = 0; probe < PROBES && least > 0; probe++) {
       const slot = this.#hand
-      this.#hand = (slot + 1) % this.size
-      if (this.isKept(slot)) continue
+      this.#hand = (slot + 1) % this.#size
+      if (this.place(slot) !== NO_PLACE) continue
       this.#advance(slot, now)
       const heat = Math.max(this.reads(slot), this.writes(slot)) / (this.threshold(slot) || 1)
       if (heat < least) {
@@ -73,9 +76,9 @@ export class Windows {
   add(slot: number, at: number, reads: number, writes: number): void {
     const slice = this.#advance(slot, at)
     if (this.#get(slot, NEWEST) - slice >= SLICES) return
-    const place = (slot * SLICES + (slice & (SLICES - 1))) * 2
-    this.#count(slot * STRIDE + READS, place, reads)
-    if (writes > 0) this.#count(slot * STRIDE + WRITES, place + 1, writes)
+    const index = sliceIndex(slot, slice)
+    this.#count(slot * STRIDE + READS, index, reads)
+    if (writes > 0) this.#count(slot * STRIDE + WRITES, index + 1, writes)
   }
 
   /** In the window that ends at the latest time given to `add`. */
@@ -100,22 +103,34 @@ export class Windows {
     return this.#get(slot, EPOCH)
   }
 
-  isKept(slot: number): boolean {
-    return this.#get(slot, KEPT) !== 0
+  /** Where `HotKeys` has the rest of the key's numbers, or `NO_PLACE`. */
+  place(slot: number): number {
+    return this.#get(slot, PLACE) | 0
   }
 
-  /** A kept slot is never spare. */
-  setKept(slot: number, kept: boolean): void {
-    this.#numbers[slot * STRIDE + KEPT] = Number(kept)
+  /** A slot with a place is never spare. */
+  setPlace(slot: number, place: number): void {
+    this.#numbers[slot * STRIDE + PLACE] = place
+  }
+
+  /** Brings the slot's numbers into the processor's cache. The result means nothing. */
+  touch(slot: number): number {
+    return this.#get(slot, 0) + this.#get(slot, STRIDE - 1)
+  }
+
+  /** The same for the slices that `add` will reach at `at`. It reads the slot's numbers. */
+  touchSlices(slot: number, at: number): number {
+    const newest = this.#slices[sliceIndex(slot, this.#get(slot, NEWEST))] as number
+    return newest ^ (this.#slices[sliceIndex(slot, at * this.#get(slot, SLICES_PER_MS))] as number)
   }
 
   #get(slot: number, field: number): number {
     return this.#numbers[slot * STRIDE + field] as number
   }
 
-  #count(sum: number, place: number, amount: number): void {
-    const added = Math.min(amount, MAX_COUNT - (this.#slices[place] as number))
-    ;(this.#slices[place] as number) += added
+  #count(sum: number, index: number, amount: number): void {
+    const added = Math.min(amount, MAX_COUNT - (this.#slices[index] as number))
+    ;(this.#slices[index] as number) += added
     ;(this.#numbers[sum] as number) += added
   }
 
@@ -128,11 +143,11 @@ export class Windows {
     let writes = this.writes(slot)
     // Once both sums are zero every slice is, so this ends within one turn of the ring.
     for (let slice = newest + 1; slice <= current && reads + writes > 0; slice++) {
-      const place = (slot * SLICES + (slice & (SLICES - 1))) * 2
-      reads -= this.#slices[place] as number
-      writes -= this.#slices[place + 1] as number
-      this.#slices[place] = 0
-      this.#slices[place + 1] = 0
+      const index = sliceIndex(slot, slice)
+      reads -= this.#slices[index] as number
+      writes -= this.#slices[index + 1] as number
+      this.#slices[index] = 0
+      this.#slices[index + 1] = 0
     }
     this.#numbers[slot * STRIDE + READS] = reads
     this.#numbers[slot * STRIDE + WRITES] = writes
@@ -147,4 +162,9 @@ export class Windows {
     this.#numbers[slot * STRIDE + WRITES] = 0
     this.#numbers[slot * STRIDE + NEWEST] = Number.MIN_SAFE_INTEGER
   }
+}
+
+/** Where the ring has a slice's reads. Its writes follow. */
+function sliceIndex(slot: number, slice: number): number {
+  return (slot * SLICES + (slice & (SLICES - 1))) * 2
 }

@@ -1,0 +1,45 @@
+/** A place's numbers. */
+export const READS = 0
+export const WRITES = 1
+export const BYTES = 2
+export const READ_HOT = 3
+export const READ_WARM_AT = 4
+export const LISTED_AT = 5
+const STRIDE = 6
+
+/**
+ * All that a record changes about a hot key besides its window and its readers, by the key's place.
+ * `HotKey` says what each number means. They lie side by side, so that a record touches no object.
+ */
+export class HotCounts {
+  readonly #numbers: Float64Array
+
+  constructor(places: number) {
+    this.#numbers = new Float64Array(places * STRIDE)
+  }
+
+  get(place: number, field: number): number {
+    return this.#numbers[place * STRIDE + field] as number
+  }
+
+  set(place: number, field: number, value: number): void {
+    this.#numbers[place * STRIDE + field] = value
+  }
+
+  add(place: number, reads: number, writes: number, bytes: number): void {
+    const numbers = this.#numbers
+    ;(numbers[place * STRIDE + READS] as number) += reads
+    ;(numbers[place * STRIDE + WRITES] as number) += writes
+    ;(numbers[place * STRIDE + BYTES] as number) += bytes
+  }
+
+  /** Sets the reads, writes and bytes to zero. */
+  restart(place: number): void {
+    for (let field = READS; field <= BYTES; field++) this.set(place, field, 0)
+  }
+
+  /** Brings the place into the processor's cache. The result means nothing. */
+  touch(place: number): number {
+    return this.get(place, 0) + this.get(place, STRIDE - 1)
+  }
+}
