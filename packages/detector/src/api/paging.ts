@@ -1,10 +1,9 @@
 import { z } from 'zod'
-
-export const MAX_PAGE = 1000
+import { LIMITS } from '../base/limits.js'
 
 /** The query of every list. */
 export const paging = {
-  limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(100),
+  limit: z.coerce.number().int().min(1).max(LIMITS.page).default(100),
   offset: z.coerce.number().int().min(0).default(0),
 }
 

@@ -1,4 +1,4 @@
-import { MAX_BANS, MAX_DETECTORS, MAX_MESSAGE_BYTES, MAX_PINS, MAX_RULES } from 'hotkeep/protocol'
+import { MAX_BANS, MAX_DETECTORS, MAX_PINS, MAX_RULES } from 'hotkeep/protocol'
 
 /** What a detector takes on. Past a limit it refuses and counts; it never grows. */
 export const LIMITS = {
@@ -24,6 +24,7 @@ export const LIMITS = {
   hotKeys: 20_000,
   /** Hot keys that one detector shows, its peers' included. */
   listedKeys: 50_000,
-  messageBytes: MAX_MESSAGE_BYTES,
+  /** Items in one answer of the HTTP API. */
+  page: 1000,
   configBytes: 256 << 10,
 } as const

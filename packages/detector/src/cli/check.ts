@@ -1,5 +1,4 @@
 import type { Command } from 'commander'
-import { readConfig } from '../control/config.js'
 
 export function addCheck(program: Command): void {
   program
@@ -7,6 +6,7 @@ export function addCheck(program: Command): void {
     .description('check a rules file, without touching Redis')
     .argument('<file>', 'a rules file in YAML or JSON')
     .action(async (file: string) => {
+      const { readConfig } = await import('../control/config.js')
       const { apps } = await readConfig(file)
       console.log('The rules file is valid.')
       for (const [app, { rules = [], bans = [], mode = 'unset' }] of Object.entries(apps)) {

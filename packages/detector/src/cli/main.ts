@@ -10,6 +10,7 @@ import { addRules } from './rules.js'
 import { addServe } from './serve.js'
 import { addTop } from './top.js'
 
+// A command loads its large libraries only when it runs, so that `pin` does not wait for the server's.
 const program = new Command('hotkeep-detector')
   .description('Finds the keys that are hot across every hotkeep instance that reports to one Redis.')
   .version(VERSION)

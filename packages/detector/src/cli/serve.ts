@@ -1,7 +1,5 @@
 import { type Command, Option } from 'commander'
-import { pino } from 'pino'
 import { DEFAULT_ALERT_RATE } from '../alerts/alerts.js'
-import { startDetector } from '../start.js'
 import { wholeNumber } from './numbers.js'
 
 export const DEFAULT_PORT = 7379
@@ -73,6 +71,7 @@ export function addServe(program: Command): void {
 }
 
 async function serve({ logLevel, ...options }: ServeFlags): Promise<void> {
+  const [{ pino }, { startDetector }] = await Promise.all([import('pino'), import('../start.js')])
   const logger = pino({ level: logLevel })
   const stopped = new Promise<NodeJS.Signals>((resolve) =>
     process.once('SIGTERM', resolve).once('SIGINT', resolve),

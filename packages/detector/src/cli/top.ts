@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, Option } from 'commander'
 import type { Answers } from '../api/answers.js'
 import { ApiError, appPath, withQuery } from '../api/client.js'
-import { MAX_PAGE } from '../api/paging.js'
 import { recentReads, STATES } from '../api/wording.js'
+import { LIMITS } from '../base/limits.js'
 import { compact, counted, percent, size } from '../text/figures.js'
 import { showKey, visible } from '../text/key-text.js'
 import { safeJson } from '../text/safe-json.js'
@@ -32,7 +32,7 @@ export function addTop(program: Command): void {
       new Option('--sort <rate>', 'what to sort by').choices(Object.values(SORT_BY_LETTER)).default('reads'),
     )
     .option('--search <text>', 'only keys that contain this')
-    .option('--limit <number>', 'how many keys (default: a screenful, or 100)', wholeNumber(1, MAX_PAGE))
+    .option('--limit <number>', 'how many keys (default: a screenful, or 100)', wholeNumber(1, LIMITS.page))
     .action(top)
 }
 
@@ -46,7 +46,7 @@ async function top(flags: TopFlags): Promise<void> {
 
   const frame = async () => {
     const room = Math.max((stdout.rows || 24) - HEADING_LINES, 1)
-    const limit = Math.min(room, flags.limit ?? MAX_PAGE)
+    const limit = Math.min(room, flags.limit ?? LIMITS.page)
     return render(await api.call<'summary'>(appPath(app)), await list(limit), sort)
   }
   // A mistake in the flags is told before the screen is taken.
