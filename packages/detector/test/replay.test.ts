@@ -133,7 +133,7 @@ describe('MONITOR output', () => {
     const report = await run(output.replace(/^\+/gm, ''), { thresholds: [5], window: '1m' })
     expect(report).toMatchObject({ format: 'monitor', reads: 120, writes: 1, sizes: 'none', notes: [] })
     expect(report.keys).toContainEqual(
-      expect.objectContaining({ db: 3, key: odd.toString('latin1'), reads: 30 }),
+      expect.objectContaining({ db: 3, key: String.raw`"\xff \"\\\x1b[2J\x9b\x0a"`, reads: 30 }),
     )
     expect(render(report).replaceAll('\n', '')).not.toMatch(/\p{C}/u)
     expect(render(report)).toContain('The trace has no sizes')
@@ -212,7 +212,7 @@ describe('CSV', () => {
   test.each([
     ['', /is empty/],
     [`${HEADER}\n1,set,k,`, /has no reads/],
-    ['1,get,k\x1b,3', /neither MONITOR output nor CSV with a header.*"1,get,k\\u001b,3"/],
+    ['1,get,k\x1b,3', /neither MONITOR output nor CSV with a header.*"1,get,k\\x1b,3"/],
     ['key\nk', /line 2: The trace has no times.*--rate/],
     ['time,key\n5,k', /line 2: The times have no unit/],
     [`title\n${csv(['9000,get,k,', '1000,get,k,'])}`, /line 4: The time goes back by 8.0 s/],

@@ -1,4 +1,5 @@
 import { DEFAULT_THRESHOLD, isTooLong, keyText } from 'hotkeep/protocol'
+import { toApiKey } from '../text/api-key.js'
 import { patternOf } from '../text/key-pattern.js'
 import { keepBetterHalf, Patterns, type Tally } from './patterns.js'
 import { splitDb } from './trace.js'
@@ -14,7 +15,7 @@ interface Row extends Tally {
 
 export interface KeyResult extends Tally {
   db: number
-  /** A key that is not UTF-8 has one character for each byte. */
+  /** As the HTTP API writes it. */
   key: string
   /** Whether it ever reached the default threshold. */
   hot: boolean
@@ -64,7 +65,7 @@ export class KeyTallies {
         const [db, id] = splitDb(name)
         const { reads, writes, localReads, peak } = row
         const peakRate = Math.round((peak * 100_000) / windowMs) / 100
-        return { db, key: keyText(id), hot: isHot(row), peakRate, reads, writes, localReads }
+        return { db, key: toApiKey(id), hot: isHot(row), peakRate, reads, writes, localReads }
       })
   }
 

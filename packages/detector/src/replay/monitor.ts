@@ -1,13 +1,12 @@
 import { type CommandKind, keysOf, kindOf } from 'hotkeep/counting'
-import { keyId } from 'hotkeep/protocol'
 import { LRUCache } from 'lru-cache'
+import { fromEscaped } from '../text/api-key.js'
 import { type Access, type CommandSink, excerpt, inDb, type Notes, traceError } from './trace.js'
 
 /** `1700000000.123456 [0 127.0.0.1:50000] "GET" "key"`. An IPv6 client has brackets of its own. */
 const START = /^\s*(\d+\.\d+) \[(\d+) (.{1,256}?)\] (?=")/
 /** What redis-cli itself prints around the commands. */
 const CHATTER = /^\s*(OK\s*)?$/
-const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', a: '\x07', b: '\b' }
 /** Longer than any key that is counted or any read that is held, even if every byte is escaped. */
 const MAX_ARGUMENT_LENGTH = 20_000
 /** Clients that can be inside a MULTI or a WATCH at once. One that disconnects there never says so. */
@@ -98,11 +97,5 @@ function isEscaped(line: string, at: number): boolean {
 
 /** The result is a string of its own, and does not keep the line alive. */
 function idOf(escaped: string): string {
-  if (!escaped.includes('\\')) return Buffer.from(escaped).toString()
-  const bytes = Buffer.from(escaped)
-    .toString('latin1')
-    .replace(/\\(?:x([0-9a-f]{2})|(.))/g, (_, hex: string | undefined, letter: string) =>
-      hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[letter] ?? letter),
-    )
-  return keyId(Buffer.from(bytes, 'latin1'))
+  return escaped.includes('\\') ? fromEscaped(escaped) : Buffer.from(escaped).toString()
 }

@@ -1,13 +1,10 @@
 import { DEFAULT_THRESHOLD } from 'hotkeep/protocol'
-import { quoted } from '../text/safe-json.js'
+import { size, whole } from '../text/figures.js'
+import { showKey } from '../text/key-text.js'
 import type { ReplayReport } from './replay.js'
 
-const whole = (value: number) => Math.round(value).toLocaleString('en-US')
+/** With a fixed decimal, so that a column of them lines up. */
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`
-
-function size(bytes: number): string {
-  return bytes < 1 << 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`
-}
 
 const SIZE_NOTES = {
   all: [],
@@ -38,7 +35,7 @@ function keysOf({ keys, hotKeys, window }: ReplayReport): string[] {
     whole(writes),
     percent(localReads / reads),
     ...(hasDbs ? [String(db)] : []),
-    quoted(key),
+    showKey(key),
   ])
   const heading = ['', 'peak/s', 'reads', 'writes', 'local', ...(hasDbs ? ['db'] : []), 'key']
   return [

@@ -1,5 +1,5 @@
 import { HotkeepError } from 'hotkeep/protocol'
-import { quoted } from '../text/safe-json.js'
+import { quote } from '../text/key-text.js'
 
 /** One key's part in one command. */
 export type Access =
@@ -35,5 +35,5 @@ export function traceError(message: string, line?: number): HotkeepError {
 
 /** A piece of the trace, for a message. */
 export function excerpt(text: string): string {
-  return quoted(text.length > 60 ? `${text.slice(0, 60)}...` : text)
+  return quote(text.length > 60 ? `${text.slice(0, 60)}...` : text)
 }

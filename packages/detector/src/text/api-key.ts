@@ -16,8 +16,12 @@ export function toApiKey(id: string): string {
 
 /** The id of a key that was written by `toApiKey`, `showKey` or redis-cli. */
 export function fromApiKey(key: string): string {
-  if (!isQuoted(key)) return key
-  const bytes = Buffer.from(key.slice(1, -1))
+  return isQuoted(key) ? fromEscaped(key.slice(1, -1)) : key
+}
+
+/** The id of the bytes that redis-cli would write as `escaped`, between its quotes. */
+export function fromEscaped(escaped: string): string {
+  const bytes = Buffer.from(escaped)
     .toString('latin1')
     .replace(ESCAPE, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPED[code] ?? code),

@@ -10,5 +10,3 @@ export function safeJson(value: unknown, indent?: number): string {
       : found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
   )
 }
-
-export const quoted = (text: string): string => safeJson(text)
