@@ -14,6 +14,7 @@ import {
   withDeadline,
 } from 'hotkeep/protocol'
 import type { Logger } from 'pino'
+import type { StateDir } from './base/state-dir.js'
 import type { DetectorCounters } from './base/views.js'
 import { ConfigWatch } from './control/config-watch.js'
 import { Control } from './control/control.js'
@@ -38,7 +39,7 @@ const DEAF = 'Cannot hear the fleet'
 export interface DetectorParts {
   client: Client
   log: Logger
-  stateDir: string
+  stateDir: StateDir
   config: string | undefined
 }
 
@@ -94,7 +95,7 @@ export class Replica {
     this.bus = bus
     const control = new Control({
       redis: new RedisStore(bus),
-      disk: new DiskStore(stateDir, log),
+      disk: new DiskStore(stateDir),
       problems: this.problems,
       onChange: (current, previous, here) => steerer.spread(current, previous, here),
       onAudit: (app, entry) => {

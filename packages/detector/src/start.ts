@@ -4,9 +4,11 @@ import { type Client, checkInteger, checkObject, isClient, OptionError } from 'h
 import { type Logger, pino } from 'pino'
 import { Alerts, DEFAULT_ALERT_RATE } from './alerts/alerts.js'
 import { parseWebhook, Webhook } from './alerts/webhook.js'
+import { StateDir } from './base/state-dir.js'
 import { connect, nameOf } from './connect.js'
 import { readConfig } from './control/config.js'
 import { Detector } from './detector.js'
+import { Recorder } from './episodes/recorder.js'
 import { type AccessOptions, parseAccess } from './http/access-options.js'
 import { type HttpServer, serveHttp } from './http/server.js'
 
@@ -24,8 +26,8 @@ export interface DetectorOptions extends AccessOptions {
   /** The path of a rules file, in YAML or JSON. It is reloaded when it changes. */
   config?: string | undefined
   /**
-   * Where rules, pins, bans and the audit log are kept on disk. Default: a folder for this Redis under
-   * `hotkeep` in the user's data directory, such as `~/.local/share/hotkeep/127.0.0.1-6379`.
+   * Where rules, pins, bans, the audit log and past episodes are kept on disk. Default: a folder for this
+   * Redis under `hotkeep` in the user's data directory, such as `~/.local/share/hotkeep/127.0.0.1-6379`.
    */
   stateDir?: string | undefined
   /** Default: none, so nothing is logged. */
@@ -66,30 +68,35 @@ export async function startDetector(options: DetectorOptions): Promise<RunningDe
   if (config !== undefined) await readConfig(config)
 
   const client = typeof redis === 'string' ? await connect(redis, sentinel) : redis
-  const stateDir = options.stateDir ?? join(envPaths('hotkeep', { suffix: '' }).data, nameOf(client))
+  const dir = options.stateDir ?? join(envPaths('hotkeep', { suffix: '' }).data, nameOf(client))
+  const stateDir = new StateDir(dir, log)
   const detector = new Detector({ client, log, stateDir, config })
   if (webhook) {
     const alerts = new Alerts(detector, alertRate, (message) => webhook.send(message))
     detector.on('sample', () => alerts.sample())
   }
+  const recorder = port === undefined ? undefined : await Recorder.open(detector, stateDir)
   const stop = detector.close.bind(detector)
   let http: HttpServer | undefined
   let closing: Promise<void> | undefined
   const close = () => {
     webhook?.close()
-    closing ??= Promise.all([http?.close(), stop()]).then(() => {
+    closing ??= Promise.all([http?.close(), recorder?.close(), stop()]).then(() => {
       if (client !== redis) client.disconnect()
     })
     return closing
   }
   try {
     // The port comes first, so that a detector that cannot have it never joins the fleet.
-    if (port !== undefined) http = await serveHttp(detector, { port, access, webhook })
+    if (port !== undefined && recorder) {
+      const problems = () => recorder.problems.list().concat(webhook?.problem ?? [])
+      http = await serveHttp({ detector, episodes: recorder.episodes, webhook, problems }, port, access)
+    }
     await detector.start()
   } catch (error) {
     await close()
     throw error
   }
-  log.info({ id: detector.id, redis: nameOf(client), url: http?.url, stateDir }, 'The detector is ready')
+  log.info({ id: detector.id, redis: nameOf(client), url: http?.url, stateDir: dir }, 'The detector is ready')
   return Object.assign(detector, { url: http?.url, close })
 }

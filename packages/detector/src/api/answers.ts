@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { OBSTACLES } from '../base/views.js'
 import { auditEntry, rule as controlRule } from '../control/schema.js'
 
 // The shapes of the API's answers. They type its handlers, the dashboard and the CLI, and become its OpenAPI.
@@ -14,15 +15,7 @@ const total = z.int().describe('How many there are before offset and limit.')
 const amounts = z.record(z.string(), z.number())
 const mode = z.enum(['serve', 'observe'])
 const history = z.array(z.number()).describe('Reads per second, oldest first, for up to a minute.')
-export const obstacle = z.enum([
-  'local: false',
-  'banned',
-  'record only',
-  'no rule',
-  'write-hot',
-  'observing',
-  'unknown',
-])
+export const obstacle = z.enum(OBSTACLES)
 
 const scope = { app: z.string(), db: z.int(), keyPrefix: z.string() }
 const member = { id: z.string(), host: z.string(), pid: z.int(), version: z.string(), startedAt: time }

@@ -44,6 +44,17 @@ export interface ReadAs {
   record: number
 }
 
+/** The first that applies to a key is its obstacle. */
+export const OBSTACLES = [
+  'local: false',
+  'banned',
+  'record only',
+  'no rule',
+  'write-hot',
+  'observing',
+  'unknown',
+] as const
+
 /** `reads`, `writes` and `bytes` are per second over the whole fleet, local hits included. */
 export interface HotKeyView extends KeyName, Rates {
   /** Why it is listed. Only `'reads'` is announced to instances; they learn of pins by themselves. */
@@ -66,15 +77,7 @@ export interface HotKeyView extends KeyName, Rates {
    * `getOrLoad` entry needs none. `'write-hot'` is judged from the writes that instances report.
    * `'unknown'` stands in for null while `readAs` is null.
    */
-  obstacle:
-    | 'local: false'
-    | 'banned'
-    | 'record only'
-    | 'no rule'
-    | 'write-hot'
-    | 'observing'
-    | 'unknown'
-    | null
+  obstacle: (typeof OBSTACLES)[number] | null
   /** Where the plain key lives, if the detector's Redis is a Cluster. */
   cluster: { slot: number; node: string | undefined } | null
 }

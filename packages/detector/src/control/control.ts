@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HotkeepError, messageOf, type Problems } from 'hotkeep/protocol'
 import { LIMITS } from '../base/limits.js'
-import { type DiskStore, parseState } from './disk-store.js'
+import type { DiskStore } from './disk-store.js'
 import { applyEdit, type Edit, type EditOptions, emptyState } from './edit.js'
 import { reconcile } from './reconcile.js'
 import { CONTROL_KEY, fieldOf, type RedisStore } from './redis-store.js'
-import type { AuditEntry, ControlState } from './schema.js'
+import { type AuditEntry, type ControlState, parseState } from './schema.js'
 import { Steering } from './steering.js'
 
 const MAX_WAITING_EDITS = 1000

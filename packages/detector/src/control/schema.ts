@@ -1,6 +1,7 @@
 import { APP_NAME, isKeyId, MAX_KEY_BYTES, messageOf, parseDuration, parseRules } from 'hotkeep/protocol'
 import { z } from 'zod'
 import { LIMITS } from '../base/limits.js'
+import { validate } from '../base/validate.js'
 
 const LONGEST_PIN_MS = 90 * 86_400_000
 
@@ -96,7 +97,7 @@ export const auditEntry = z.object({
 })
 
 /** One app's control state, as it is stored in Redis and on disk. */
-export const stateSchema = z.object({
+const stateSchema = z.object({
   version: z.literal(1),
   app: appName,
   revision: z.int().min(0),
@@ -112,6 +113,10 @@ export const stateSchema = z.object({
   file: section,
   audit: z.array(auditEntry).max(LIMITS.auditEntries),
 })
+
+export function parseState(text: string): ControlState {
+  return validate(stateSchema, JSON.parse(text), 'INVALID_STATE')
+}
 
 export type Config = z.infer<typeof configSchema>
 export type Section = z.infer<typeof section>

@@ -19,9 +19,13 @@ const idOf = ({ app, db, keyPrefix, key }: KeyName) => JSON.stringify([app, db, 
  */
 export class Episodes {
   /** Oldest first. */
-  #episodes: Episode[] = []
+  #episodes: Episode[]
   /** How the keys that are listed now began. An app's own rules leave with its instances, before its keys cool. */
   readonly #beginnings = new Map<string, Pick<HotKeyView, 'rule' | 'obstacle'>>()
+
+  constructor(past: Episode[] = []) {
+    this.#episodes = past
+  }
 
   begin(view: HotKeyView): void {
     if (view.rule) this.#beginnings.set(idOf(view), { rule: view.rule, obstacle: view.obstacle })
@@ -37,6 +41,11 @@ export class Episodes {
     this.#beginnings.delete(idOf(view))
     if (this.#episodes.length >= MAX_EPISODES) this.#makeRoom()
     this.#episodes.push({ app, db, keyPrefix, key, since, until, peakReads, history, obstacle, rule })
+  }
+
+  /** Oldest first. */
+  all(): readonly Episode[] {
+    return this.#episodes
   }
 
   /** Newest first. */

@@ -56,6 +56,7 @@ const STATUS_BY_CODE: Record<string, ContentfulStatusCode> = {
   TOO_LARGE: 413,
   NOT_JSON: 415,
   LIMIT: 422,
+  THROTTLED: 429,
 }
 
 function fail(code: string, message: string): never {

@@ -30,9 +30,9 @@ export const FLEET_ROUTES = [
     path: '/api/status',
     summary: "This detector's version and problems, and what the caller may do",
     answer: 'status',
-    handle({ detector, webhook, access }) {
-      const { ready, problems } = detector.health()
-      return { version: VERSION, access, ready, problems: problems.concat(webhook?.problem ?? []) }
+    handle({ detector, problems, access }) {
+      const health = detector.health()
+      return { version: VERSION, access, ready: health.ready, problems: [...health.problems, ...problems()] }
     },
   }),
   route({

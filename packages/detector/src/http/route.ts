@@ -8,6 +8,8 @@ export interface Services {
   detector: Detector
   episodes: Episodes
   webhook: Webhook | undefined
+  /** What is wrong now besides the detector's own problems. */
+  problems(): string[]
 }
 
 export interface Call<Input> extends Services {

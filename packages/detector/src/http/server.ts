@@ -3,14 +3,12 @@ import type { Server } from 'node:http'
 import { type AddressInfo, isIPv6 } from 'node:net'
 import { serve } from '@hono/node-server'
 import { HotkeepError, messageOf } from 'hotkeep/protocol'
-import type { Webhook } from '../alerts/webhook.js'
-import type { Detector } from '../detector.js'
-import { Episodes } from '../episodes/episodes.js'
 import type { Access } from './access-options.js'
 import { createApp } from './app.js'
+import { STRONG_TOKEN } from './guesses.js'
+import type { Services } from './route.js'
 
 const REQUEST_TIMEOUT_MS = 30_000
-const SHORT_TOKEN = 16
 /** A browser cannot be pointed at "every address". */
 const REACHED_AT: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' }
 
@@ -19,26 +17,16 @@ export interface HttpServer {
   close(): Promise<void>
 }
 
-export interface HttpOptions {
-  port: number
-  access: Access
-  webhook: Webhook | undefined
-}
-
 /** Serves the dashboard, the API and the metrics. */
-export async function serveHttp(
-  detector: Detector,
-  { port, access, webhook }: HttpOptions,
-): Promise<HttpServer> {
+export async function serveHttp(services: Services, port: number, access: Access): Promise<HttpServer> {
   const { host, token, readToken } = access
-  if ([token, readToken].some((secret) => secret && secret.length < SHORT_TOKEN))
-    detector.log.warn(`A token of under ${SHORT_TOKEN} characters can be guessed. Try: openssl rand -hex 32`)
-  const episodes = new Episodes()
-  detector.on('hot', (view) => episodes.begin(view))
-  detector.on('cooled', (view) => episodes.add(view, Date.now()))
+  if ([token, readToken].some((secret) => secret && secret.length < STRONG_TOKEN))
+    services.detector.log.warn(
+      `A token of under ${STRONG_TOKEN} characters is refused while others guess at it. Try: openssl rand -hex 32`,
+    )
 
   const server = serve({
-    fetch: createApp({ detector, episodes, webhook }, access).fetch,
+    fetch: createApp(services, access).fetch,
     hostname: host,
     port,
     serverOptions: { requestTimeout: REQUEST_TIMEOUT_MS },

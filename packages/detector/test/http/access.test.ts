@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { parseAccess } from '../../src/http/access-options.js'
 import { MAX_BODY_BYTES, ROUTES } from '../../src/http/app.js'
+import { Guesses, MAX_GUESSES, STRONG_TOKEN } from '../../src/http/guesses.js'
 import { detectorOn, redisServer, runCli, tempDir } from '../harness.js'
 import { READ_TOKEN, send, shop, TOKEN } from './fixture.js'
 
@@ -58,7 +59,33 @@ test('with a token, every operation needs it, and the read-only one changes noth
   expect(logs.join()).not.toContain('0123456789abcdef')
 })
 
-test('with no token, other pages and rebound names get nothing', async () => {
+test.each([
+  ['a weak token is refused with the guesses', TOKEN, 429],
+  ['a strong token is let in', TOKEN.padEnd(STRONG_TOKEN, '0'), 200],
+])('guessing is throttled, repeating an old token is not, and %s', async (_, token, status) => {
+  const { url } = await detectorOn((await redisServer()).url, { port: 0, token })
+  const ask = (sent) => send(`${url}/api/status`, { headers: { authorization: `Bearer ${sent}` } })
+  for (let done = 0; done < 2 * MAX_GUESSES; done++) expect((await ask('old')).status).toBe(401)
+  expect((await ask(token)).status).toBe(200)
+
+  for (let done = 1; done < MAX_GUESSES; done++) expect((await ask(`guess${done}`)).status).toBe(401)
+  const { body, headers } = await ask('one-more')
+  expect([body.error.code, Number(headers['retry-after']) > 0]).toEqual(['THROTTLED', true])
+  expect((await ask(token)).status).toBe(status)
+  expect((await send(`${url}/health`)).status).toBe(200)
+})
+
+test('guesses are counted by address, for a minute, and many addresses get no more than a few', () => {
+  const guesses = new Guesses()
+  for (let done = 0; done < MAX_GUESSES; done++) guesses.add('a', `${done}`, 0)
+  expect([guesses.waitOf('a', 1000), guesses.waitOf('b', 1000), guesses.waitOf('a', 60_000)]).toEqual([
+    59, 0, 0,
+  ])
+  for (let done = 0; done < 1000; done++) guesses.add(`${done}`, 'guess', 60_000)
+  expect([guesses.waitOf('new', 60_000), guesses.waitOf('new', 120_000)]).toEqual([60, 0])
+})
+
+test('with no token, proxies, other pages and rebound names get nothing', async () => {
   const { detector } = await shop()
   const { port } = new URL(detector.url)
   const strangers = [
@@ -67,6 +94,8 @@ test('with no token, other pages and rebound names get nothing', async () => {
     { origin: 'https://other.test' },
     { origin: 'http://127.0.0.1:1' },
     { origin: 'null' },
+    { 'x-forwarded-for': '192.0.2.1' },
+    { forwarded: 'for=192.0.2.1' },
     { 'sec-fetch-site': 'cross-site' },
     { 'sec-fetch-site': 'same-site' },
   ]
