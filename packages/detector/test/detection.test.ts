@@ -95,7 +95,7 @@ test('record() gives hot and cooled events on every instance and on the detector
   detector.on('cooled', (view) => episodes.push(view))
 
   const stop = every(20, () => record(reader, 'ip:203.0.113.9', 30))
-  await until(() => seen.length > 0)
+  await until(() => seen.length > 0 && detector.hotKey('shop', 'ip:203.0.113.9')[0].readAs)
   stop()
 
   await until(() => seen.length > 1 && episodes.length > 0)

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { startRedis, until } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
-import { onTestFinished } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { startDetector } from '../src/index.js'
 
 // Whatever these start ends with the test, last started first.
@@ -53,6 +53,9 @@ export function every(ms, work) {
   return stop
 }
 
+/** `expect` for a value that something in the background is still to set. */
+export const eventually = (read) => expect.poll(read, { timeout: 30_000 })
+
 export function record(cache, key, times) {
   for (let done = 0; done < times; done++) cache.record(key)
 }
@@ -61,6 +64,25 @@ export function record(cache, key, times) {
 export function readOften(cache, key, times) {
   cache.client.get(key).catch(() => {})
   record(cache, key, times - 1)
+}
+
+/**
+ * Changes a held key without Redis announcing it, until the auditor has found the copy. The cache's user
+ * must not run scripts, or the heartbeat would notice first.
+ */
+export async function makeStale(server, cache, key) {
+  let round = 0
+  async function tryOnce() {
+    // The other db has the value of the round before.
+    const value = `value ${round++}`
+    await server.command('set', key, value)
+    await until(async () => (await cache.client.get(key)) === value && cache.explain(key).held)
+    await server.command('swapdb', 0, 1)
+    // A copy that a busy machine drops for another reason is never audited.
+    await until(() => cache.stats().staleCopies > 0 || !cache.explain(key).held)
+    return cache.stats().staleCopies > 0
+  }
+  await until(tryOnce, { timeout: 45_000 })
 }
 
 /** Runs the command line with a home directory of its own. */

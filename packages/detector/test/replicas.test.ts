@@ -5,9 +5,14 @@ import { detectorOn, every, fleetOf, record, redisServer, runCli } from './harne
 const rules = [{ match: '*', threshold: 20, window: '1m' }]
 const keysNamed = (name) => Array.from({ length: 40 }, (_, index) => `${name}:${index}`)
 
-function heat(caches, keys) {
-  for (const cache of caches) for (const key of keys) record(cache, key, 10)
-  return until(() => caches.every((cache) => keys.every((key) => cache.isHot(key))))
+/** Reads until detectors say so, since a report is lost if its connection or its detector is being replaced. */
+async function heat(caches, keys) {
+  const isHot = (key) => caches.every((cache) => cache.explain(key).fleetRate)
+  const stop = every(100, () => {
+    for (const key of keys.filter((each) => !isHot(each))) for (const cache of caches) record(cache, key, 10)
+  })
+  await until(() => keys.every(isHot))
+  stop()
 }
 
 test('replicas find each other and share the keys, and each answers for the whole fleet', async () => {
@@ -47,6 +52,7 @@ test('keys stay hot while a replica joins and is killed, and detection becomes w
   await until(() => caches.every((cache) => cache.stats().detectors === 2), { timeout: 40_000 })
   await heat(caches, keysNamed('shared'))
   await until(() => survivor.detectors().find(({ self }) => !self).counters.promotions > 0)
+  await until(() => survivor.hotKeys('shop').total === 80)
   doomed.child.kill('SIGKILL')
   await until(() => caches.every((cache) => cache.stats().detectors === 1))
   await heat(caches, keysNamed('new'))

@@ -2,7 +2,7 @@ import { startCluster, startProxy, startSentinel, until } from '@hotkeep/testkit
 import { detectorChannel } from 'hotkeep/protocol'
 import { Cluster as Cluster5 } from 'ioredis5'
 import { expect, onTestFinished, test } from 'vitest'
-import { cacheOn, detectorOn, every, fleetOf, record, redisServer } from './harness.js'
+import { cacheOn, detectorOn, eventually, every, fleetOf, record, redisServer } from './harness.js'
 
 const rules = [{ match: '*', threshold: 1_000_000, window: '1h' }]
 
@@ -39,7 +39,7 @@ test('the documented ACL rights are enough', async () => {
   const caches = [1, 2].map(() => cacheOn(server.client(), { rules, fleet: server.client(login) }))
 
   expect(await detect(caches, detector, 'key')).toMatchObject({ key: 'key' })
-  expect(detector.health()).toEqual({ ready: true, problems: [] })
+  await eventually(() => detector.health()).toEqual({ ready: true, problems: [] })
 })
 
 test('on a Cluster, reports go to one node, and follow its slot when that moves', async () => {
@@ -74,7 +74,7 @@ test('on a Cluster with no sharded pub/sub, as in Redis 6.2, reports go by plain
 
   expect(await detect(caches, detector, 'key')).toMatchObject({ key: 'key' })
   expect(await total(cluster.nodes, 'spublish')).toBe(0)
-  expect(detector.health()).toEqual({ ready: true, problems: [] })
+  await eventually(() => detector.health()).toEqual({ ready: true, problems: [] })
 })
 
 test('with Sentinel, detection follows a failover', async () => {

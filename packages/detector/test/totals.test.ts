@@ -1,6 +1,6 @@
 import { until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { cacheOn, detectorOn, fleetOf, record, redisServer } from './harness.js'
+import { cacheOn, detectorOn, eventually, fleetOf, makeStale, record, redisServer } from './harness.js'
 
 const rules = [
   { match: 'token:s3cret:*', report: false },
@@ -23,7 +23,7 @@ test('counts by rule add up across instances, outlast them, and name no unreport
     { rule: '(other)', localHits: 0, misses: 5, writes: 0 },
     { rule: '(none)', localHits: 0, misses: 6, writes: 0 },
   ]
-  await expect.poll(() => detector.totals('shop').byRule, { timeout: 15_000 }).toEqual(expected)
+  await eventually(() => detector.totals('shop').byRule).toEqual(expected)
   expect(detector.instances('shop').map(({ byRule }) => byRule)).toContainEqual(second.stats().byRule)
   expect(JSON.stringify([detector.totals('shop'), detector.instances('shop')])).not.toContain('s3cret')
 
@@ -35,17 +35,13 @@ test('counts by rule add up across instances, outlast them, and name no unreport
   expect(row(detector.totals('shop').byRule, 'product:*')).toEqual(expected[0])
 })
 
-test('a stale copy shows in its instance’s view and in the app’s totals', { timeout: 60_000 }, async () => {
+test('a stale copy shows in its instance’s view and in the app’s totals', async () => {
   const server = await redisServer()
   const detector = await detectorOn(server.url)
   await server.command('acl', 'setuser', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@scripting')
-  await server.command('set', 'product:1', 'old')
   const cache = cacheOn(server.client({ username: 'shop', password: 'secret' }), { rules })
-  await until(async () => (await cache.client.get('product:1')) && cache.stats().localHits > 0)
-  await server.command('swapdb', 0, 1)
-  await until(() => detector.totals('shop').counters.staleCopies === 1, { timeout: 40_000 })
-  expect(detector.instances('shop')[0].counters).toMatchObject({
-    staleCopies: 1,
-    audits: cache.stats().audits,
-  })
+  await makeStale(server, cache, 'product:1')
+  await until(() => detector.totals('shop').counters.staleCopies === 1)
+  await until(() => detector.instances('shop')[0].counters.audits === cache.stats().audits)
+  expect(detector.instances('shop')[0].counters.staleCopies).toBe(1)
 })

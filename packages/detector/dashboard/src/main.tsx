@@ -5,6 +5,7 @@ import { SignIn } from './pages/sign-in.js'
 import { usePolled } from './polling.js'
 import { type Session, SessionContext } from './session.js'
 import { Shell } from './shell.js'
+import { restoreTheme } from './theme.js'
 
 const TOKEN = 'hotkeep.token'
 const TOAST_MS = 5000
@@ -70,5 +71,5 @@ function Dashboard({
   )
 }
 
-document.documentElement.dataset.theme = localStorage.getItem('hotkeep.theme') ?? ''
+restoreTheme()
 render(<Root />, document.body)

@@ -15,6 +15,7 @@ import { Warnings } from './parts/warnings.js'
 import { linkTo, type Place, usePlace } from './place.js'
 import { type Polled, useAnswer } from './polling.js'
 import { useSession } from './session.js'
+import { switchTheme } from './theme.js'
 
 const TABS: [page: string, title: string, Page: FunctionComponent<PageProps>][] = [
   ['keys', 'Hot keys', Keys],
@@ -28,13 +29,6 @@ interface ShellProps {
   status: Polled<Answers['status']>
   onPause(paused: boolean): void
   onSignOut: (() => void) | undefined
-}
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement
-  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches
-  dataset.theme = isDark ? 'light' : 'dark'
-  localStorage.setItem('hotkeep.theme', dataset.theme)
 }
 
 export function Shell({ status, onPause, onSignOut }: ShellProps) {

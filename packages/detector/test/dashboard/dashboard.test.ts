@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { startCluster, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { cacheOn, detectorOn, every, readOften, record, redisServer } from '../harness.js'
+import { cacheOn, detectorOn, every, makeStale, readOften, record, redisServer } from '../harness.js'
 import { HOSTILE, held, listen, READ_TOKEN, shop, TOKEN } from '../http/fixture.js'
 import { barriersIn, newPage, open } from './browser.js'
 
@@ -27,10 +27,13 @@ describe('in a browser', { timeout: 120_000 }, () => {
     await press('Sign out')
     await signIn(TOKEN)
     await see('menu:en')
+    const lock = { match: 'menu:*:lock', local: false }
+    await detector.change('shop', { type: 'add-rule', rule: lock }, { by: 'bo' })
     await page.reload()
     await press('Add rule menu:*')
     await held(cache, () => cache.client.get('menu:en'))
     await page.getByRole('row', { name: /menu:en.*held/ }).waitFor()
+    expect(detector.control('shop').rules).toEqual([lock, { match: 'menu:*' }])
 
     await detector.close()
     await see('These figures are out of date')
@@ -120,6 +123,8 @@ describe('in a browser', { timeout: 120_000 }, () => {
     await until(() => detector.hotKeys('shop').total >= 10_000, PATIENT)
     stop()
     every(50, () => record(cache, 'item:7777', 50))
+    // Rows change places for as long as their rates do.
+    await until(() => detector.hotKeys('shop', { limit: 2 }).keys[1].reads === 0)
     const { page, keys, press, see } = await open(detector)
     await see(/1–50 of 1\d,\d{3}/)
     await until(async () => (await keys())[0] === 'item:7777', PATIENT)
@@ -143,19 +148,19 @@ describe('in a browser', { timeout: 120_000 }, () => {
     onTestFinished(() => cluster.stop())
     const detector = await detectorOn(cluster.client(), { port: 0 })
     const cache = cacheOn(cluster.client(), { rules: [{ match: 'foo' }] })
-    every(50, () => readOften(cache, 'foo', 30) ?? readOften(cache, 'menu:en', 30))
+    for (const key of ['foo', 'menu:en']) every(50, () => readOften(cache, key, 30))
     const { page, press, see } = await open(detector, '', {
       colorScheme: 'dark',
       viewport: { width: 390, height: 800 },
     })
-    const scheme = () => page.evaluate('getComputedStyle(document.documentElement).colorScheme')
+    const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor')
     const visits = [
       ['keys', 'menu:*'],
       ['key?key=foo', /127\.0\.0\.1:\d+, slot 12182/],
       ['fleet', 'leader'],
       ['control', 'Act on a key'],
     ]
-    expect(await scheme()).toBe('dark')
+    expect(await background()).toBe('rgb(14, 17, 22)')
     for (const [place, landmark] of visits) {
       await page.goto(`${detector.url}/#/shop/${place}`)
       await see(landmark)
@@ -165,27 +170,18 @@ describe('in a browser', { timeout: 120_000 }, () => {
     }
     await press('Theme')
     await page.reload()
-    expect(await scheme()).toBe('light')
+    expect(await background()).toBe('rgb(244, 245, 247)')
   })
 
   test('a stale copy that the auditor finds is shown', async () => {
     const { detector, server } = await shop()
     const plain = server.client()
-    // Without the heartbeat's script, only the auditor can notice SWAPDB.
     await plain.acl('SETUSER', 'blog', 'on', '>secret', '~*', '&*', '+@all', '-@write', '-@scripting')
-    await plain.set('k', 'old')
     const client = server.client({ username: 'blog', password: 'secret' })
     const cache = cacheOn(client, { app: 'blog', rules: [{ match: '*' }] })
     const { page } = await open(detector, '#/blog/keys')
     await page.getByText('Stale copies').waitFor()
-    await until(async () => {
-      await plain.set('k', 'old')
-      await held(cache, () => cache.client.get('k'))
-      await plain.swapdb(0, 1)
-      // A copy that a busy machine drops for another reason is never audited.
-      await until(() => cache.stats().staleCopies > 0 || cache.stats().localEntries === 0)
-      return cache.stats().staleCopies > 0
-    }, PATIENT)
+    await makeStale(server, cache, 'k')
     expect(await page.locator('.tile.bad').textContent()).toMatch(/^Stale copies[1-9]/)
   })
 

@@ -10,7 +10,9 @@ import { listen, shop } from './fixture.js'
 async function receiver(...statuses) {
   const bodies = []
   const url = await listen(async (request, response) => {
-    const status = statuses[bodies.push(await json(request)) - 1] ?? statuses.at(-1)
+    // A sender that gives up may do so before its body has been read.
+    const body = await json(request).catch(() => undefined)
+    const status = body && (statuses[bodies.push(body) - 1] ?? statuses.at(-1))
     if (status) response.writeHead(status, { location: '/elsewhere' }).end()
   })
   return { url: `${url}/hunter2`, bodies }

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { ANSWERS } from '../../src/api/answers.js'
 import { ROUTES } from '../../src/http/app.js'
 import { showKey } from '../../src/text/key-text.js'
-import { detectorOn, every } from '../harness.js'
+import { detectorOn, eventually, every } from '../harness.js'
 import { HOSTILE, held, send, shop } from './fixture.js'
 
 test('the OpenAPI document is valid, and every answer is just what it says', async () => {
@@ -42,8 +42,10 @@ test('hot keys are sorted, searched, filtered and paged, and any replica lists t
   await until(async () => (await names('')) === 'product:1,menu:en,menu:de,stock:1')
   await until(async () => (await names('?sort=writes&limit=1')) === 'stock:1')
   await until(async () => (await names('?search=menu&offset=1')) === 'menu:de')
-  expect((await api('/hot-keys?obstacle=no+rule&limit=1')).body.total).toBe(2)
-  expect((await api('/suggestions')).body.suggestions[0]).toMatchObject({ match: 'menu:*', keys: 2 })
+  await until(async () => (await api('/hot-keys?obstacle=no+rule&limit=1')).body.total === 2)
+  await eventually(async () => (await api('/suggestions')).body.suggestions).toMatchObject([
+    { match: 'menu:*', keys: 2, hottest: 'menu:en' },
+  ])
 
   const peer = await detectorOn(server.url, { port: 0 })
   await until(async () => (await send(`${peer.url}/api/apps/shop/hot-keys`)).body.total === 4)
@@ -107,7 +109,7 @@ test('hostile names stay text in JSON, the log and the CSV, and still name their
   await until(() => HOSTILE.every(([key]) => cache.explain(key).reason.includes('banned')))
 
   stop()
-  await until(async () => (await api('/episodes')).body.total >= HOSTILE.length, { timeout: 40_000 })
+  await until(async () => (await api('/hot-keys')).body.total === 0, { timeout: 40_000 })
   const csv = (await api('/episodes.csv')).body
   const cells = new Set(parse(csv, { columns: true, bom: true }).map(({ key }) => key))
   expect(cells).toEqual(new Set(shown.map((text) => text.replace(/^=/, "'="))))

@@ -1,8 +1,10 @@
 import type { PastEpisode } from '../../../src/api/answers.js'
 import { appPath, withQuery } from '../../../src/api/client.js'
 import { span, whole } from '../../../src/text/figures.js'
+import { Card } from '../parts/card.js'
 import { KeyLink, Moment, Sparkline, State } from '../parts/cells.js'
-import { Card, type Column, Pager, Search, Table } from '../parts/table.js'
+import { Pager, Search } from '../parts/list-tools.js'
+import { type Column, Table } from '../parts/table.js'
 import { type Place, pagingOf } from '../place.js'
 import { useAnswer } from '../polling.js'
 import { useSession } from '../session.js'
@@ -67,7 +69,7 @@ export function Episodes({ place }: PageProps) {
   return (
     <Card
       title="Past episodes"
-      note="Keys that were hot and have cooled: the newest and the hottest since this detector started."
+      note="Keys that were hot and have cooled: the newest and the hottest that this detector has seen."
       tools={tools}
     >
       <EpisodeTable

@@ -4,9 +4,10 @@ import { STATES, settingsOf } from '../../../src/api/wording.js'
 import { compact, percent, size, span, whole } from '../../../src/text/figures.js'
 import { showKey, visible } from '../../../src/text/key-text.js'
 import { AddRule, KeyActions } from '../parts/action.js'
+import { Card } from '../parts/card.js'
 import { Moment, State, scopeOf, Tile } from '../parts/cells.js'
 import { Chart } from '../parts/chart.js'
-import { Card, Table } from '../parts/table.js'
+import { Table } from '../parts/table.js'
 import { linkTo } from '../place.js'
 import { useAnswer } from '../polling.js'
 import { EpisodeTable } from './episodes.js'
@@ -36,7 +37,7 @@ export function KeyPage({ place: { app, query }, summary }: PageProps) {
         <Present key={scopeOf(view)} view={view} suggestion={suggestion} now={now} />
       ))}
       <Card title="Past episodes">
-        <EpisodeTable episodes={episodes} empty="None since this detector started." />
+        <EpisodeTable episodes={episodes} empty="This detector has seen none." />
       </Card>
     </>
   )

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
-import { appPath } from '../../../src/api/client.js'
+import { type ApiClient, appPath } from '../../../src/api/client.js'
 import { showKey } from '../../../src/text/key-text.js'
 import { useSession } from '../session.js'
 
+/** The path under the app, the body, and a method other than POST. */
+type Request = [path: string, body: object, method?: string]
+
 interface ActionProps {
   app: string
-  /** The path under the app, the body, and a method other than POST. */
-  request: [path: string, body: object, method?: string]
+  request: Request | ((api: ApiClient) => Promise<Request>)
   /** What to tell the user once it is done. */
   done: string
   /** A question to ask first. */
@@ -36,9 +38,12 @@ export function Action({
   const [busy, setBusy] = useState(false)
   const run = async () => {
     if (busy || (warning && !confirm(warning))) return
-    const [path, body, method = 'POST'] = request
+    const send = async () => {
+      const [path, body, method = 'POST'] = Array.isArray(request) ? request : await request(api)
+      await api.call(appPath(app, path), method, body)
+    }
     setBusy(true)
-    if (await act(done, () => api.call(appPath(app, path), method, body))) onDone?.()
+    if (await act(done, send)) onDone?.()
     setBusy(false)
   }
   return (
@@ -56,16 +61,16 @@ export function Action({
   )
 }
 
+/** The rule goes last: it is for keys that have none, and must not overrule a narrower `local: false`. */
 export function AddRule({ app, match }: { app: string; match: string }) {
   const shown = showKey(match)
+  const append = async (api: ApiClient): Promise<Request> => {
+    const { revision, rules } = await api.call<'control'>(appPath(app, 'control'))
+    const isNew = rules.every((rule) => rule.match !== match)
+    return ['rules', { revision, rules: isNew ? [...rules, { match }] : rules }, 'PUT']
+  }
   return (
-    <Action
-      app={app}
-      request={['rules', { match }]}
-      done={`Added a rule for ${shown}`}
-      label={`Add rule ${shown}`}
-      primary
-    >
+    <Action app={app} request={append} done={`Added a rule for ${shown}`} label={`Add rule ${shown}`} primary>
       Add rule
     </Action>
   )

@@ -15,12 +15,14 @@ interface ChartProps {
   lines: { title: string; color: string; values: number[] }[]
 }
 
-/** Colours are looked up at each draw, so the chart follows the theme. */
-function paint(variable: string, alpha = ''): () => string {
-  return () => getComputedStyle(document.documentElement).getPropertyValue(variable) + alpha
-}
-
-function optionsFor(lines: ChartProps['lines']): UPlot.Options {
+function optionsFor(lines: ChartProps['lines'], element: HTMLElement): UPlot.Options {
+  // A canvas knows no CSS variables, so the element works each colour out, at each draw, to follow the theme.
+  const paint =
+    (variable: string, opacity = '100%') =>
+    () => {
+      element.style.outlineColor = `color-mix(in srgb, var(${variable}) ${opacity}, transparent)`
+      return getComputedStyle(element).outlineColor
+    }
   const axis = { stroke: paint('--muted'), font: FONT, ticks: { show: false } }
   const clock = (seconds: number) => CLOCK.format(seconds * 1000)
   return {
@@ -46,7 +48,7 @@ function optionsFor(lines: ChartProps['lines']): UPlot.Options {
       ...lines.map<UPlot.Series>(({ title, color }) => ({
         label: title,
         stroke: paint(color),
-        fill: paint(color, '22'),
+        fill: paint(color, '13%'),
         width: 2,
         points: { show: false },
         value: (plot, value, line) => `${whole(value ?? plot.data[line]?.at(-1) ?? 0)}/s`,
@@ -61,7 +63,7 @@ export function Chart({ label, times, lines }: ChartProps) {
   useEffect(() => {
     const element = box.current
     if (!element) return
-    const chart = new UPlot(optionsFor(lines), undefined, element)
+    const chart = new UPlot(optionsFor(lines, element), undefined, element)
     plot.current = chart
     const resize = new ResizeObserver(() => chart.setSize({ width: element.clientWidth, height: HEIGHT }))
     resize.observe(element)

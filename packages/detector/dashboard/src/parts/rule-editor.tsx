@@ -2,7 +2,8 @@ import { useState } from 'preact/hooks'
 import type { Answers } from '../../../src/api/answers.js'
 import { useSession } from '../session.js'
 import { Action } from './action.js'
-import { Card, type Column, Table } from './table.js'
+import { Card } from './card.js'
+import { type Column, Table } from './table.js'
 
 type Rule = Answers['control']['rules'][number]
 
