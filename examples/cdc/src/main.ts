@@ -23,7 +23,7 @@ let cdc = await startCdc(config)
 
 // This is all the caching code that the app has. It never invalidates.
 const clients = [new Redis(redis.url), new Redis(redis.url)]
-const instances = clients.map((client) => createHotCache(client, { app: 'shop' }))
+const instances = clients.map((client) => createHotCache(client, { app: 'shop', redisTimeout: '10s' }))
 function product(cache: HotCache, id: number) {
   const load = async () =>
     (await db.query<Product>('SELECT * FROM products WHERE id = $1', [id])).rows[0] ?? null
@@ -31,9 +31,11 @@ function product(cache: HotCache, id: number) {
 }
 
 async function show(id: number, price: number | undefined): Promise<void> {
-  const read = () => Promise.all(instances.map((cache) => product(cache, id)))
-  await until(async () => (await read()).every((found) => found?.price === price))
-  console.log(`  both instances read product ${id} as ${JSON.stringify((await read())[0])}`)
+  const agreed = async () => {
+    const found = await Promise.all(instances.map((cache) => product(cache, id)))
+    return found.every((each) => each?.price === price) && JSON.stringify(found[0])
+  }
+  console.log(`  both instances read product ${id} as ${await until(agreed, { timeout: 60_000 })}`)
 }
 
 async function byHand(sql: string): Promise<void> {

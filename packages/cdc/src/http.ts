@@ -43,7 +43,8 @@ export async function serveHttp(status: () => CdcStatus, port: number, host: str
     .get('/health', (c) => c.json({ status: 'ok' }))
     .get('/ready', (c) => {
       const { role, problems } = status()
-      const ready = (role === 'leader' || role === 'standby') && problems.length === 0
+      // A standby with a new config must be ready, or a rolling deploy would never replace the leader.
+      const ready = role === 'standby' || (role === 'leader' && problems.length === 0)
       return c.json({ ready, role }, ready ? 200 : 503)
     })
     .get('/metrics', async (c) => {

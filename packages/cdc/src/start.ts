@@ -48,16 +48,14 @@ export async function startCdc(config: CdcConfig, options: CdcOptions = {}): Pro
     return closing
   }
   try {
-    const { notes } = await checkSource(context.source, context.settings)
-    for (const note of notes) context.log.info(note)
-    const running = new Follower(context)
+    const catalog = await checkSource(context.source, context.settings)
+    for (const note of catalog.notes) context.log.info(note)
+    const running = new Follower(context, catalog)
     const status = () => ({ ...running.status(), ...totals })
     follower = running
     // HTTP does not wait for the start, which may have much to retire.
-    const serving = async () => {
-      if (port !== undefined) http = await serveHttp(status, port, host)
-    }
-    await Promise.all([serving(), running.started])
+    if (port !== undefined) http = await serveHttp(status, port, host)
+    await running.start()
     void reconcileOnSchedule(context, () => status().role === 'leader', totals, stop.signal)
     return { url: http?.url, status, close }
   } catch (error) {

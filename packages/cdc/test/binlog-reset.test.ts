@@ -1,22 +1,46 @@
-import { until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { ALL, leading, SLOW, useServers } from './rig.js'
+import { YoungMarks } from '../src/source/mysql/stamp.js'
+import { ALL, leading, until, useServers } from './rig.js'
 
 const rig = useServers('mysql')
 
-/** MariaDB refuses while a reader is connected, so any is cut off first. */
-function reset(sql) {
-  return until(async () => {
-    const readers = await sql(
-      "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'",
-    )
-    for (const { id } of readers) await sql(`KILL ${id}`)
-    return sql('RESET MASTER')
-  }, SLOW)
+/** MySQL 8.4 knows only the current name. */
+const either = (sql, former, current) =>
+  sql(former).catch((error) => (error.code === 'ER_PARSE_ERROR' ? sql(current) : Promise.reject(error)))
+
+/** MariaDB refuses while a reader is connected, so there it is cut off. */
+function reset(sql, then = '') {
+  return until(() =>
+    either(sql, `RESET MASTER; ${then}`, `RESET BINARY LOGS AND GTIDS; ${then}`).catch(async (error) => {
+      const readers = await sql(
+        "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'",
+      )
+      for (const { id } of readers) await sql(`KILL ${id}`)
+      throw error
+    }),
+  )
 }
 
-const logEnd = async (sql) => Number((await sql('SHOW MASTER STATUS'))[0].Position)
+const WRITE = 'UPDATE beacon SET id = -id;'
+const logEnd = async (sql) =>
+  Number((await either(sql, 'SHOW MASTER STATUS', 'SHOW BINARY LOG STATUS'))[0].Position)
 const clockOf = async (sql) => Number((await sql('SELECT UNIX_TIMESTAMP() AS now'))[0].now)
+
+test('a mark is held back until its file has outlived the second in which it was begun', () => {
+  let now = 0
+  const young = new YoungMarks(5000, () => now)
+  const ripeAfter = (position, stamp) => {
+    young.hold({ log: '', position, stamp })
+    return young.ripe()?.position
+  }
+  expect([ripeAfter(0n, undefined), ripeAfter(1n, 4000), ripeAfter(2n, 5000)]).toEqual([undefined, 1n, 1n])
+  now = 999
+  expect([ripeAfter(3n, 5000), ripeAfter(4n, 6000)]).toEqual([1n, 1n])
+  now = 1000
+  expect(ripeAfter(5n, 6000)).toBe(3n)
+  now = 1999
+  expect([young.ripe().position, ripeAfter(6n, 6000)]).toEqual([5n, 6n])
+})
 
 test('a reset while it is stopped retires everything, and it follows the new binlog', async () => {
   const { start, sql, put, held, caughtUp, logs } = await rig()
@@ -42,14 +66,14 @@ test.each([
   'a reset is noticed when the new binlog has grown past the checkpoint, which falls %s',
   async (_, name) => {
     const { start, sql, put, gone, logs } = await rig()
+    // What follows then fits in one second, if the product lets it.
+    const now = await clockOf(sql)
+    await until(async () => (await clockOf(sql)) > now)
     await reset(sql)
-    const begunAt = await clockOf(sql)
     await sql("UPDATE products SET name = 'aaaa' WHERE id = 1")
     await (await start()).close()
     const checkpoint = await logEnd(sql)
     await put(ALL)
-    // Files of one name are told apart by the second in which they were begun.
-    await until(async () => (await clockOf(sql)) > begunAt, SLOW)
     await reset(sql)
     await sql('UPDATE products SET name = ? WHERE id = 2', [name])
     expect(Math.sign((await logEnd(sql)) - checkpoint)).toBe(Math.sign(name.length - 4))
@@ -61,12 +85,17 @@ test.each([
   },
 )
 
-test('a reset while it runs retires everything', async () => {
+test.each([
+  ['stays shorter', WRITE],
+  ['grows longer at once', WRITE.repeat(100)],
+  ['is rotated at once', `${WRITE} FLUSH BINARY LOGS`],
+])('a reset while it runs retires everything, if the new file %s', async (_, writes) => {
   const { start, sql, put, gone, held, caughtUp, logs } = await rig()
   const cdc = await start()
+  await caughtUp()
   await put(ALL)
   logs.length = 0
-  await reset(sql)
+  await reset(sql, writes)
 
   await gone(ALL)
   expect(logs.join()).toMatch(/the binlog (was reset|cannot be read).*Changes may have been missed/)

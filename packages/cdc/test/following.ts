@@ -1,7 +1,6 @@
-import { until } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
 import { expect, onTestFinished, test } from 'vitest'
-import { ALL, leading, SLOW, TTL } from './rig.js'
+import { ALL, leading, TTL, until } from './rig.js'
 
 const updating = (value) => ({ keys: [{ key: 'product:{id}', mode: 'update', ttl: '1h', value }] })
 
@@ -20,7 +19,7 @@ export function followingTests(rig) {
     await sql('DELETE FROM products WHERE id = 2')
     await caughtUp()
     expect(await held([...keys, 'product:9'])).toEqual(['product:3'])
-    await until(() => cdc.status().lagMs === 0)
+    await until(() => cdc.status().changes >= 7 && cdc.status().lagMs === 0)
     expect(cdc.status()).toMatchObject({ role: 'leader', changes: 7, problems: [] })
   })
 
@@ -108,12 +107,12 @@ export function followingTests(rig) {
 
     await sql('ALTER TABLE products RENAME TO former')
     await gone(ALL)
-    await until(() => /There is no table/.test(cdc.status().problems.join()), SLOW)
+    await until(() => /There is no table/.test(cdc.status().problems.join()))
     await caughtUp()
     await put(ALL)
     await sql('CREATE TABLE products (price int, id bigint PRIMARY KEY)')
     await gone(ALL)
-    await until(() => cdc.status().problems.length === 0, SLOW)
+    await until(() => cdc.status().problems.length === 0)
     await leading(cdc)
     await put(ALL)
     await sql('INSERT INTO products VALUES (1, 2)')
@@ -124,7 +123,7 @@ export function followingTests(rig) {
   })
 
   test('update mode writes new values, and leaves an entry invalidated if the function throws', async () => {
-    const { start, sql, cache, put, gone, logs } = await rig()
+    const { start, sql, cache, put, held, caughtUp, logs } = await rig()
     const value = ({ price }) => {
       if (price === 13) throw new Error('unlucky')
       return { price }
@@ -134,8 +133,9 @@ export function followingTests(rig) {
     await put(ALL)
     for (let price = 20; price <= 40; price++) await sql(`UPDATE products SET price = ${price} WHERE id = 1`)
     await sql('UPDATE products SET price = 13 WHERE id = 2; DELETE FROM products WHERE id = 3')
-    await until(() => cdc.status().updateErrors >= 2, SLOW)
-    await gone(['product:2', 'product:3'])
+    await until(() => cdc.status().updateErrors >= 2)
+    await caughtUp()
+    expect(await held(['product:2', 'product:3'])).toEqual([])
     for (const key of ['product:1', 'card:1:v1'])
       await until(async () => (await cache.peek(key)).value.price === 40)
     const cards = cache.family('card', { ...TTL, tags: (id) => [`p${id}`], load: () => 'loaded' })
@@ -154,10 +154,10 @@ export function followingTests(rig) {
     await (await start({ products })).close()
     for (const price of [1, 2, 3]) await sql(`UPDATE products SET price = ${price} WHERE id = 1`)
     const cdc = await start({ products })
-    await until(() => stalled.length, SLOW)
+    await until(() => stalled.length)
     await sql('UPDATE products SET price = 4 WHERE id = 1')
     await caughtUp()
-    await until(async () => (await cache.peek('product:1')).value === 4, SLOW)
+    await until(async () => (await cache.peek('product:1')).value === 4)
     const { updates } = cdc.status()
     stalled[0]()
     await until(() => cdc.status().updates > updates)

@@ -1,13 +1,12 @@
-import { until } from '@hotkeep/testkit'
+import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { checkDatabase, reconcile } from '../src/index.js'
 import { followingTests } from './following.js'
 import { reconcilingTests } from './reconciling.js'
 import { recoveringTests } from './recovering.js'
-import { ALL, BY_ID, PRODUCTS, SLOW, TTL, useServers } from './rig.js'
+import { ALL, BY_ID, isMariaDb, PRODUCTS, TTL, until, useServers } from './rig.js'
 
 const rig = useServers('mysql')
-const isMariaDb = ({ version }) => Number.parseInt(version, 10) >= 10
 
 followingTests(rig)
 recoveringTests(rig)
@@ -37,6 +36,64 @@ test('keys are spelt as an app spells them, from the log and from a query', asyn
   expect(await reconcile(config(tables))).toMatchObject({ checked: 1, differences: 0 })
 })
 
+test('the log spells any value as a query does', async () => {
+  const { start, sql, put, held, caughtUp, database } = await rig('DO 0')
+  const int = (bits, min = -(2n ** (bits - 1n))) => fc.bigInt(min, min + 2n ** bits - 1n).map(String)
+  const text = (...units) => fc.string({ unit: fc.constantFrom('a', ' ', ...units), maxLength: 6 })
+  const bytes = (minLength, maxLength) =>
+    fc.array(fc.constantFrom(0, 0, 32, 255), { minLength, maxLength }).map((list) => Buffer.from(list))
+  const decimal = (digits, scale) =>
+    fc.bigInt(1n - 10n ** digits, 10n ** digits - 1n).map((n) => `${n}e-${scale}`)
+  // The log lists signs and character sets apart from the columns, so other types stand in between.
+  const types = Object.entries({
+    year: fc.integer({ min: 1901, max: 2155 }),
+    'tinyint unsigned': int(8n, 0n),
+    'bit(3)': undefined,
+    mediumint: int(24n),
+    'mediumint unsigned': int(24n, 0n),
+    float: undefined,
+    'int unsigned': int(32n, 0n),
+    bigint: int(64n),
+    'decimal(5,0)': decimal(5n, 0),
+    'decimal(4,4)': decimal(4n, 4),
+    'decimal(38,11)': decimal(38n, 11),
+    point: undefined,
+    'char(100)': text('😀'),
+    json: undefined,
+    'varchar(9) CHARSET gbk': text('键'),
+    "set('a')": undefined,
+    'text CHARSET utf16': text('😀'),
+    "enum('b','é') CHARSET latin1": fc.constantFrom('b', 'é'),
+    [`text COLLATE ${isMariaDb(database) ? 'utf8mb4_unicode_520_nopad_ci' : 'utf8mb4_0900_as_cs'}`]:
+      text('é'),
+    'binary(4)': bytes(0, 4),
+    'varbinary(4)': bytes(0, 4),
+    blob: bytes(0, 4),
+    date: fc.constantFrom('1000-01-01', '1969-12-31', '9999-12-31'),
+    [isMariaDb(database) ? 'uuid' : 'char(36)']: fc
+      .uuid({ version: [1, 4, 7] })
+      .map((id) => id.replace(/..$/, '00')),
+  })
+  await sql(`CREATE TABLE t (id int PRIMARY KEY, ${types.map(([type], n) => `c${n} ${type}`)})`)
+  const used = types.flatMap(([type, values], n) => (values ? [{ type, values, name: `c${n}` }] : []))
+  const keys = used.map(({ type, name }) => `${name}:{id}:{${name}${/binary|blob/.test(type) ? '|hex' : ''}}`)
+  await start({ t: { keys } })
+  const rows = fc.sample(fc.tuple(...used.map(({ values }) => values)), { seed: 1, numRuns: 50 })
+  await sql(`INSERT INTO t (id, ${used.map(({ name }) => name)}) VALUES ?`, [
+    rows.map((row, id) => [id, ...row]),
+  ])
+  await caughtUp()
+  const spelt = (await sql({ sql: 'SELECT * FROM t', dateStrings: true })).flatMap((row) =>
+    used.map(
+      ({ name }) => `${name}:${row.id}:${Buffer.isBuffer(row[name]) ? row[name].toString('hex') : row[name]}`,
+    ),
+  )
+  await put([...spelt, 'c0:other'])
+  await sql('DELETE FROM t')
+  await caughtUp()
+  expect(await held([...spelt, 'c0:other'])).toEqual(['c0:other'])
+})
+
 test('an invalidation waits until the commit is visible', async () => {
   const { start, sql, session, put, held, gone, database } = await rig()
   const cdc = await start()
@@ -46,7 +103,7 @@ test('an invalidation waits until the commit is visible', async () => {
     GLOBAL rpl_semi_sync_master_enabled = ON`)
   onTestFinished(async () => void (await sql('SET GLOBAL rpl_semi_sync_master_enabled = OFF')))
   const commit = (await session())('UPDATE products SET price = 11 WHERE id = 1')
-  await until(async () => cdc.status().lagMs > 0 || (await held(ALL)).length < 3, SLOW)
+  await until(async () => cdc.status().lagMs > 0 || (await held(ALL)).length < 3)
   await gone(['product:1'])
   expect(await sql('SELECT price FROM products WHERE id = 1')).toEqual([{ price: 11 }])
   await commit
@@ -93,17 +150,22 @@ test('cascading foreign keys, which the binlog omits, are followed', async () =>
 })
 
 test('what a session logs in another format is never skipped', async () => {
-  const { start, session, sql, put, held, caughtUp, database, logs } = await rig()
+  const { start, session, sql, put, held, caughtUp, database, logs } = await rig(
+    `${PRODUCTS}; ALTER TABLE products ADD doc json; UPDATE products SET doc = JSON_OBJECT('n', 0, 'text', REPEAT('x', 500))`,
+  )
   await start({ products: { keys: ['name:{name}'] } })
-  const compressed = isMariaDb(database)
-    ? 'GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10'
-    : 'binlog_transaction_compression = ON'
-  for (const format of ['binlog_format = STATEMENT', 'binlog_row_image = MINIMAL', compressed]) {
+  const own = isMariaDb(database)
+    ? ['GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10']
+    : ['binlog_transaction_compression = ON', 'binlog_row_value_options = PARTIAL_JSON']
+  for (const [n, format] of ['binlog_format = STATEMENT', 'binlog_row_image = MINIMAL', ...own].entries()) {
     await put(['name:tea'])
-    await (await session())(`SET ${format}; /* secret */ UPDATE products SET price = price + 1 WHERE id = 1`)
+    await (await session())(
+      `SET ${format}; /* secret */ UPDATE products SET doc = JSON_SET(doc, '$.n', ${n + 1}) WHERE id = 1`,
+    )
     await caughtUp()
     expect(await held(['name:tea']), format).toEqual([])
   }
+  expect(logs.join().includes('a partial row was logged')).toBe(!isMariaDb(database))
   await put(['name:tea'])
   await sql('CREATE TABLE products_log (id int); TRUNCATE products_log; ANALYZE TABLE products')
   await caughtUp()
@@ -126,7 +188,7 @@ test('it follows the binlog across rotation, and retires everything if it was pu
     const files = await sql('SHOW BINARY LOGS')
     await sql(`PURGE BINARY LOGS TO '${files.at(-1).Log_name}'`)
     return files.length === 1
-  }, SLOW)
+  })
   await start()
   expect(await held(ALL)).toEqual([])
   expect(logs.join()).toContain('the binlog was purged')
@@ -134,7 +196,7 @@ test('it follows the binlog across rotation, and retires everything if it was pu
 
 test('the start-up check gives the statements that fix the server and the account', async () => {
   const { sql, config, source, app, start, put, gone, database } = await rig(
-    `${PRODUCTS}; CREATE TABLE floats (id float, bin blob)`,
+    `${PRODUCTS}; CREATE TABLE floats (id float, bin blob, z decimal(5,2) zerofill, s char(1) CHARSET swe7)`,
   )
   await sql(`CREATE USER ${app}@'%' IDENTIFIED BY 'hush'; GRANT SELECT ON beacon TO ${app}@'%'`)
   await sql(
@@ -153,10 +215,10 @@ test('the start-up check gives the statements that fix the server and the accoun
   await gone(ALL)
   const wrong = {
     products: { keys: ['p:{sku}'] },
-    floats: { keys: ['f:{id}:{bin}'] },
+    floats: { keys: ['f:{id}:{bin}:{z}:{s}'] },
     absent: { tags: ['t'] },
   }
   await expect(checkDatabase(config(wrong))).rejects.toThrow(
-    /`sku`.*Use one of: id, name, price.*several ways.*\{bin\|hex\}.*There is no table/s,
+    /`sku`.*Use one of: id, name, price.*no one spelling.*\{bin\|hex\}.*`z`.*`s`.*There is no table/s,
   )
 })

@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { checkDatabase, reconcile } from '../src/index.js'
 import { followingTests } from './following.js'
 import { reconcilingTests } from './reconciling.js'
 import { recoveringTests } from './recovering.js'
-import { ALL, BY_ID, ENGINES, leading, owned, PRODUCTS, SLOW, TTL, useServers } from './rig.js'
+import { ALL, BY_ID, ENGINES, leading, owned, PRODUCTS, TTL, until, useServers } from './rig.js'
 
 const rig = useServers('postgres')
 
@@ -56,9 +55,9 @@ test('an invalidation waits until the commit is visible', async () => {
     if (probes.size === 0)
       probes.add(prober('CREATE TABLE probe (); DROP TABLE probe').then(() => probes.clear()))
     return (await sql("SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'")).length
-  }, SLOW)
+  })
   const commit = (await session())('UPDATE products SET price = 11 WHERE id = 1')
-  await until(() => cdc.status().lagMs > 300, SLOW)
+  await until(() => cdc.status().lagMs > 300)
   expect(await sql('SELECT price FROM products WHERE id = 1')).toEqual([{ price: 10 }])
   expect(await held(ALL)).toEqual(ALL)
   await standby('')
@@ -99,13 +98,30 @@ test('partitions are followed, also when one is truncated or dropped', async () 
   }
 })
 
+test.each([
+  ['an enum value is renamed', "ALTER TYPE size RENAME VALUE 's' TO 'small'"],
+  [
+    'a partition is written while detached',
+    'ALTER TABLE products DETACH PARTITION rest; DELETE FROM rest; ALTER TABLE products ATTACH PARTITION rest DEFAULT',
+  ],
+])('rows change without a trace in the log when %s, which retires the table', async (_, statement) => {
+  const { start, sql, put, held } = await rig(`CREATE TYPE size AS ENUM ('s');
+    CREATE TABLE products (id int PRIMARY KEY, size size) PARTITION BY RANGE (id);
+    CREATE TABLE rest PARTITION OF products DEFAULT; INSERT INTO products VALUES (1, 's')`)
+  await (await start()).close()
+  await put(ALL)
+  await sql(statement)
+  await start()
+  expect(await held(ALL)).toEqual([])
+})
+
 test('the slot keeps up with writes to other tables, and its loss retires everything', async () => {
   const { start, sql, put, held, app, logs } = await rig()
   const cdc = await start()
   await sql('CREATE TABLE other AS SELECT generate_series(1, 1000)')
   const [{ lsn }] = await sql('SELECT pg_current_wal_flush_lsn() AS lsn')
   const passed = 'SELECT FROM pg_replication_slots WHERE slot_name = $1 AND confirmed_flush_lsn >= $2'
-  await until(async () => (await sql(passed, [`hotkeep_${app}_${app}`, lsn])).length, SLOW)
+  await until(async () => (await sql(passed, [`hotkeep_${app}_${app}`, lsn])).length)
   await cdc.close()
   await until(() => sql(/SELECT pg_drop_replication_slot\(.*?\);/.exec(logs.join())[0]))
   await put(ALL)
@@ -115,7 +131,7 @@ test('the slot keeps up with writes to other tables, and its loss retires everyt
 })
 
 test('the start-up check gives the statements that fix the role and the tables', async () => {
-  const { sql, config, source, app, start, put, gone } = await rig()
+  const { sql, config, source, app, start, put, gone, database } = await rig()
   await sql(`CREATE ROLE ${app} LOGIN; GRANT SELECT ON beacon TO ${app}`)
   const tables = { products: { keys: ['name:{name}'] } }
   const account = { source: source.replace('postgres@', `${app}:hush@`) }
@@ -127,6 +143,13 @@ test('the start-up check gives the statements that fix the role and the tables',
   await put(['name:tea'])
   await sql("UPDATE products SET name = 'chai'")
   await gone(['name:tea'])
+  // Row filters came with PostgreSQL 15.
+  if (Number.parseInt(database.version, 10) >= 15) {
+    await sql(`ALTER PUBLICATION hotkeep_${app}_${app} SET TABLE beacon, products WHERE (id > 1)`)
+    const { message } = await checkDatabase(config()).catch((error) => error)
+    await sql(/leaves out rows of public.products. Run: (.*)/.exec(message)[1])
+    await checkDatabase(config())
+  }
   await expect(checkDatabase(config({ products: { keys: ['p:{sku}'] } }))).rejects.toThrow(
     'Use one of: id, name, price',
   )

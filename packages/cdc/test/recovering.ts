@@ -1,6 +1,6 @@
-import { startProxy, startRedis, until } from '@hotkeep/testkit'
+import { startProxy, startRedis } from '@hotkeep/testkit'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { ALL, BY_ID, cli, leading, owned, PRODUCTS, SLOW } from './rig.js'
+import { ALL, BY_ID, cli, leading, owned, PRODUCTS, until } from './rig.js'
 
 /** Watches every cache's invalidations, and lets them through. */
 export function watchInvalidations(cache) {
@@ -61,7 +61,7 @@ export function recoveringTests(rig) {
     await sql('UPDATE products SET price = 0 WHERE id = 1')
     await until(() => cdc.status().lagMs > 600)
     proxy.cut()
-    await until(() => cdc.status().problems.length > 0, SLOW)
+    await until(() => cdc.status().problems.length > 0)
     expect(await held(ALL)).toEqual(ALL)
     proxy.heal()
     await gone(['product:1'])
@@ -79,7 +79,7 @@ export function recoveringTests(rig) {
       await gone([`product:${id}`])
       const checkpoint = await client.get(checkpointKey)
       await sql(`INSERT INTO beacon VALUES (-${id})`)
-      await until(async () => (await client.get(checkpointKey)) !== checkpoint, SLOW)
+      await until(async () => (await client.get(checkpointKey)) !== checkpoint)
     }
     await put(ALL)
     await redis.command('save')
@@ -104,7 +104,7 @@ export function recoveringTests(rig) {
     const invalidated = watchInvalidations(cache)
     const writer = sql("INSERT INTO products SELECT a.n * 200 + b.n + 10, 'bulk', 0 FROM n a, n b")
     await Promise.all([writer, redis.command('client', 'pause', '1500', 'write')])
-    await until(() => cdc.status().changes >= 40_000, SLOW)
+    await until(() => cdc.status().changes >= 40_000)
     await gone(['product:40009'])
     expect(Math.max(...invalidated().map((keys) => keys.length))).toBeLessThan(20_000)
   })

@@ -4,18 +4,18 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { startMariaDb, startPostgres, startRedis, until } from '@hotkeep/testkit'
+import { startMariaDb, startPostgres, startRedis, until as untilWithin } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
 import mysql from 'mysql2/promise'
 import pg from 'pg'
 import { pino } from 'pino'
-import { afterAll, beforeAll, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest'
 import { stringify } from 'yaml'
 import { startCdc } from '../src/index.js'
 
 export const ENGINES = {
   mysql: {
-    start: () => startMariaDb(),
+    start: (args = []) => startMariaDb({ args }),
     async connect(uri) {
       const connection = await mysql.createConnection({
         uri,
@@ -38,18 +38,24 @@ export const ENGINES = {
   },
 }
 
+export const isMariaDb = ({ version }) => Number.parseInt(version, 10) >= 10
+
 export const PRODUCTS = `
   CREATE TABLE products (id bigint PRIMARY KEY, name varchar(100), price int);
   INSERT INTO products VALUES (1, 'tea', 10), (2, 'jam', 20), (3, 'rye', 30)`
 export const BY_ID = { products: { keys: ['product:{id}'] } }
 export const ALL = ['product:1', 'product:2', 'product:3']
 export const TTL = { ttl: '1h', nullTtl: '1h' }
-export const SLOW = { timeout: 45_000 }
+
+/** A wait may span a lease, a retry and a restart, on a loaded machine. */
+export const until = (condition, message = String(condition)) =>
+  untilWithin(condition, { timeout: 60_000, message })
 
 let serial = 0
 
 /** Servers for a file's tests. The function that it returns gives a test its own database and app. */
 export function useServers(kind: keyof typeof ENGINES) {
+  vi.setConfig({ testTimeout: 240_000 })
   const engine = ENGINES[kind]
   let database: Awaited<ReturnType<typeof engine.start>>
   let shared: Awaited<ReturnType<typeof startRedis>>
@@ -87,15 +93,14 @@ export function useServers(kind: keyof typeof ENGINES) {
       const entries = await Promise.all(keys.map((key) => cache.peek(key)))
       return keys.filter((_, index) => entries[index])
     }
-    const put = (keys) => until(() => Promise.all(keys.map((key) => cache.set(key, 'old', TTL))), SLOW)
-    const gone = (keys) =>
-      until(async () => (await held(keys)).length === 0, { ...SLOW, message: `${keys} to go` })
+    const put = (keys) => until(() => Promise.all(keys.map((key) => cache.set(key, 'old', TTL))))
+    const gone = (keys) => until(async () => (await held(keys)).length === 0, `${keys} to go`)
     return {
       ...{ app, source, database, redis, client, cache, sql, session, config, logs, held, put, gone },
       checkpointKey: `hk:@cdc:{${app}:${app}}:checkpoint`,
       async restartDatabase() {
         await database.restart()
-        connection = await until(session, SLOW)
+        connection = await until(session)
       },
       async start(tables?, more?, options?) {
         const logger = pino({}, { write: (line) => void logs.push(line) })
@@ -116,7 +121,7 @@ export function useServers(kind: keyof typeof ENGINES) {
 }
 
 export function leading(cdc) {
-  return until(() => cdc.status().role === 'leader', SLOW)
+  return until(() => cdc.status().role === 'leader')
 }
 
 /** Stops the server when the test ends. */
@@ -144,7 +149,7 @@ export async function cli(config, args = [], { env = {}, files = {} } = {}) {
     child,
     output: '',
     exited: once(child, 'close').then(([code]) => code),
-    says: (text) => until(() => run.output.includes(text), { ...SLOW, message: `the CLI to say ${text}` }),
+    says: (text) => until(() => run.output.includes(text), `the CLI to say ${text}`),
     kill: () => child.kill('SIGKILL') && run.exited,
   }
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (run.output += data))

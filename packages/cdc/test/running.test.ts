@@ -1,8 +1,8 @@
-import { freePort, startCluster, startSentinel, until } from '@hotkeep/testkit'
+import { startCluster, startProxy, startSentinel } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { reconcile } from '../src/index.js'
+import { reconcile, startCdc } from '../src/index.js'
 import { watchInvalidations } from './recovering.js'
-import { ALL, BY_ID, cli, leading, owned, PRODUCTS, SLOW, TTL, useServers } from './rig.js'
+import { ALL, BY_ID, cli, ENGINES, leading, owned, PRODUCTS, TTL, until, useServers } from './rig.js'
 
 const rig = useServers('postgres')
 
@@ -19,7 +19,7 @@ test('the CLI updates through a module, serves metrics, and stops cleanly', asyn
   })
   await run.says('hotkeep-cdc is ready')
   await sql('UPDATE products SET price = 11 WHERE id = 1')
-  await until(async () => (await cache.peek('product:1')).value === 11, SLOW)
+  await until(async () => (await cache.peek('product:1')).value === 11)
   const [url] = /http:[^"]+/.exec(run.output)
   expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
     /^hotkeep_cdc_lag_seconds \d.*^hotkeep_cdc_changes_total 1$/ms,
@@ -31,9 +31,11 @@ test('the CLI updates through a module, serves metrics, and stops cleanly', asyn
 })
 
 test('the CLI checks, reconciles, and fails with the cause but no password', async () => {
-  const { config, cache, held } = await rig()
+  const { config, cache, held, database } = await rig()
+  const closed = await owned(startProxy(database.port))
+  closed.refuse()
   await cache.set('product:1', { price: 0 }, TTL)
-  const source = `mysql://cdc:hush@127.0.0.1:${await freePort()}/shop`
+  const source = `mysql://cdc:hush@127.0.0.1:${closed.port}/shop`
   const [check, dry, broken] = await Promise.all([
     cli(config(), ['check']),
     cli(config(), ['reconcile', '--dry-run']),
@@ -42,8 +44,40 @@ test('the CLI checks, reconciles, and fails with the cause but no password', asy
   expect(await Promise.all([check.exited, dry.exited, broken.exited])).toEqual([0, 2, 1])
   expect(check.output).toContain('the database is ready')
   expect(dry.output).toContain('"key":"product:1"')
-  expect(broken.output).toMatch(/^Cannot use the database at 127.0.0.1:\d+: connect ECONNREFUSED [\d.:]+\n$/)
+  expect(broken.output).toMatch(/^Cannot use the database at 127.0.0.1:\d+: .*(ECONNRESET|closed).*\n$/)
   expect(await held(ALL)).toEqual(['product:1'])
+})
+
+test('a copy that the leader does not stand in for is refused, or says so if it may be a new config', async () => {
+  const { start, config, app, source } = await rig()
+  const leader = await start()
+  const same = await start(BY_ID, { source: source.replace('@', ':hush@') })
+  const newer = await start({ products: { keys: ['product:{id}', 'card:{id}'] } }, {}, { port: 0 })
+  expect([same.status().problems, newer.status().problems]).toEqual([
+    [],
+    [expect.stringContaining('other mappings')],
+  ])
+  expect((await fetch(`${newer.url}/ready`)).status).toBe(200)
+
+  const shard = await owned(ENGINES.postgres.start())
+  const sql = await ENGINES.postgres.connect(shard.url)
+  await sql(PRODUCTS)
+  await sql.end()
+  await Promise.all(
+    [
+      [{ ...config(), tables: BY_ID, name: app, source: shard.url }, 'another database server'],
+      [{ ...config(), tables: { 'public.beacon': { tags: ['t'] } } }, 'other tables'],
+    ].map(([other, cause]) =>
+      expect(startCdc(other)).rejects.toMatchObject({
+        code: 'NOT_READY',
+        message: expect.stringContaining(cause),
+      }),
+    ),
+  )
+  await same.close()
+  await leader.close()
+  await leading(newer)
+  expect(newer.status().problems).toEqual([])
 })
 
 test('a schedule repairs what the log never showed', async () => {
@@ -69,7 +103,7 @@ test('againAfter invalidates a second time, for loaders that read a replica', as
   await start(BY_ID, { againAfter: '200ms' })
   const invalidated = watchInvalidations(cache)
   await sql('UPDATE products SET price = 0 WHERE id = 1')
-  await until(() => invalidated().length === 2, SLOW)
+  await until(() => invalidated().length === 2)
   expect(invalidated()).toEqual([['product:1'], ['product:1']])
 })
 
@@ -87,7 +121,7 @@ test('invalidations that a Sentinel failover loses are made again', async () => 
   await gone(['product:1'])
   expect(await onReplica()).toBe(1)
   await group.failover()
-  await until(async () => (await onReplica()) === 0, SLOW)
+  await until(async () => (await onReplica()) === 0)
   await leading(cdc)
   await caughtUp()
 })
@@ -115,6 +149,6 @@ test('a Cluster with a key prefix is followed, and retired when a master is repl
   await group.failover(group.masters.find((master) => master !== group.nodeOf(keyPrefix + checkpointKey)))
   await gone([...ALL, 'page'])
   await leading(cdc)
-  await until(async () => (await plain()).every((value) => value === null), SLOW)
+  await until(async () => (await plain()).every((value) => value === null))
   expect(logs.join()).toContain('a Cluster master was replaced')
 })

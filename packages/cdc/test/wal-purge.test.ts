@@ -1,6 +1,6 @@
-import { startProxy, until } from '@hotkeep/testkit'
+import { startProxy } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { ALL, BY_ID, leading, owned, SLOW, useServers } from './rig.js'
+import { ALL, BY_ID, leading, owned, until, useServers } from './rig.js'
 
 const rig = useServers('postgres')
 
@@ -15,7 +15,7 @@ async function purge(sql) {
     const lost =
       "SELECT FROM pg_replication_slots WHERE database = current_database() AND wal_status = 'lost'"
     return (await sql(lost)).length
-  }, SLOW)
+  })
   await sql('ALTER SYSTEM RESET max_slot_wal_keep_size')
   await sql('SELECT pg_reload_conf()')
 }

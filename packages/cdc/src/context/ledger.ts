@@ -5,7 +5,7 @@ import type { Mark } from '../source/source.js'
 import type { Context } from './context.js'
 import { answered, mastersOf } from './redis.js'
 
-const LEASE_MS = 5000
+export const LEASE_MS = 5000
 const FORMAT = 1
 
 /** Redis has confirmed everything before the mark. */
@@ -16,7 +16,12 @@ export interface Checkpoint extends Mark {
   masters: string[]
 }
 
-const stored = z.object({
+const storedJob = z.object({ server: z.string(), tables: z.array(z.string()), config: z.string() })
+
+/** What a copy follows: the catalog's `server`, the tables' names, and a digest of the config. */
+export type Job = z.infer<typeof storedJob>
+
+const storedCheckpoint = z.object({
   format: z.literal(FORMAT),
   log: z.string(),
   position: z.string().regex(/^\d+$/).transform(BigInt),
@@ -25,20 +30,24 @@ const stored = z.object({
   masters: z.array(z.string()),
 })
 
+/** A lease is its holder's token, followed by its job. */
+const TOKEN_LENGTH = 36
+const IS_MINE = `(redis.call('GET', KEYS[1]) or ARGV[1]):sub(1, ${TOKEN_LENGTH}) == ARGV[1]:sub(1, ${TOKEN_LENGTH})`
+
 /**
- * KEYS: lease, checkpoint. ARGV: token, lease time; to save, the checkpoint last seen and the new one.
+ * KEYS: lease, checkpoint. ARGV: the lease, its time; to save, the checkpoint last seen and the new one.
  * Replies with the stored checkpoint, or 0 if another copy leads. The first write is one that a full
  * Redis allows, after which it lets the script finish: invalidation must go on when memory runs out.
  */
 const HOLD = `
-  if (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
+  if not (${IS_MINE}) then return 0 end
   redis.call('DEL', KEYS[1])
   redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
   local checkpoint = redis.call('GET', KEYS[2]) or ''
   if checkpoint ~= ARGV[3] or checkpoint == ARGV[4] then return checkpoint end
   redis.call('SET', KEYS[2], ARGV[4])
   return ARGV[4]`
-const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`
+const RELEASE = `if ${IS_MINE} then redis.call('DEL', KEYS[1]) end`
 
 /**
  * The lease and the checkpoint. They lie in the cache's own Redis so that they share its fate: a
@@ -46,6 +55,8 @@ const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL',
  * The lease guards only the checkpoint. Nothing else that a deposed leader does can make an entry wrong.
  */
 export class Ledger {
+  /** What this copy tells the standbys when it leads. */
+  job: Job | undefined
   readonly #context: Context
   readonly #keys: [lease: string, checkpoint: string]
   readonly #token = randomUUID()
@@ -59,7 +70,7 @@ export class Ledger {
 
   /** As of the last call that held the lease. Undefined if there is none, or none in this format. */
   get checkpoint(): Checkpoint | undefined {
-    return parse(this.#seen)
+    return parse(storedCheckpoint, this.#seen)
   }
 
   /** Takes the lease, unless another copy has it. */
@@ -84,10 +95,12 @@ export class Ledger {
     await answered(this.#context.redis.eval(RELEASE, 1, this.#keys[0], this.#token)).catch(() => {})
   }
 
-  /** How far the leader has come, or undefined if no copy is running. */
-  async progress(): Promise<bigint | undefined> {
+  /** What the leader follows, and how far it has come. Undefined if no copy leads. */
+  async leader(): Promise<{ job: Job | undefined; position: bigint } | undefined> {
     const [lease, checkpoint] = await answered(this.#context.redis.mget(this.#keys))
-    return lease ? (parse(checkpoint ?? '')?.position ?? 0n) : undefined
+    if (!lease) return undefined
+    const position = parse(storedCheckpoint, checkpoint ?? '')?.position ?? 0n
+    return { job: parse(storedJob, lease.slice(TOKEN_LENGTH)), position }
   }
 
   /**
@@ -109,16 +122,22 @@ export class Ledger {
 
   async #hold(...texts: string[]): Promise<string | undefined> {
     const reply = await answered(
-      this.#context.redis.eval(HOLD, 2, ...this.#keys, this.#token, LEASE_MS, ...texts),
+      this.#context.redis.eval(
+        HOLD,
+        2,
+        ...this.#keys,
+        this.#token + JSON.stringify(this.job),
+        LEASE_MS,
+        ...texts,
+      ),
     )
     return typeof reply === 'string' ? reply : undefined
   }
 }
 
-function parse(text: string): Checkpoint | undefined {
+function parse<Value>(schema: z.ZodType<Value>, text: string): Value | undefined {
   try {
-    const { format: _, ...checkpoint } = stored.parse(JSON.parse(text))
-    return checkpoint
+    return schema.parse(JSON.parse(text))
   } catch {
     return undefined
   }

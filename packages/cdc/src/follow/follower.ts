@@ -1,13 +1,15 @@
-import { Problems } from 'hotkeep/protocol'
+import { HotkeepError, Problems } from 'hotkeep/protocol'
 import { rest } from '../base/wait.js'
 import type { Context } from '../context/context.js'
-import { Ledger } from '../context/ledger.js'
-import { Gap } from '../source/source.js'
+import { LEASE_MS, Ledger } from '../context/ledger.js'
+import { type Catalog, Gap } from '../source/source.js'
+import { differenceOf, jobOf } from './job.js'
 import type { Counts } from './pipeline.js'
-import { type Office, Reshaped, Term } from './term.js'
+import { MISCONFIGURED, type Office, Reshaped, Term } from './term.js'
 
 const RETRY_MS = 500
 const INTERRUPTED = 'Cannot follow the change log'
+const OTHER_JOB = 'Some changes may not be followed while this copy stands by'
 
 export interface FollowerStatus extends Counts {
   /** `'starting'` also covers the time from a failure until the log is read again. */
@@ -20,25 +22,31 @@ export interface FollowerStatus extends Counts {
 
 /** Leads whenever it can have the lease, and stands by otherwise. No failure ends it. */
 export class Follower {
-  /** Settles when it first leads or stands by, or fails to. */
-  readonly started: Promise<void>
   readonly #office: Office
   readonly #stop = new AbortController()
+  readonly #createdAt = performance.now()
+  /** The role that it last took up. */
+  #announced: 'leader' | 'standby' | undefined
   #role: FollowerStatus['role'] = 'starting'
   #term: Term | undefined
   #interruptedAt: number | undefined
   #running: Promise<void> | undefined
 
-  constructor(context: Context) {
+  constructor(context: Context, { server, shapes }: Catalog) {
     this.#office = {
       context,
       ledger: new Ledger(context),
       counts: { changes: 0, invalidations: 0, updates: 0, updateErrors: 0, retirements: 0, gaps: 0 },
       problems: new Problems(context.log),
       gap: undefined,
-      shapes: new Map(),
+      shapes: new Map(shapes),
     }
-    this.started = new Promise((resolve, reject) => {
+    this.#office.ledger.job = jobOf(context.settings, server)
+  }
+
+  /** Settles when it first leads or stands by, or fails to. */
+  start(): Promise<void> {
+    return new Promise((resolve, reject) => {
       this.#running = this.#run(resolve, reject)
     })
   }
@@ -67,11 +75,10 @@ export class Follower {
     const office = this.#office
     const { ledger, problems, context } = office
     const { signal } = this.#stop
-    let announced: string | undefined
     const become = (role: 'leader' | 'standby') => {
-      if (announced !== role)
+      if (this.#announced !== role)
         context.log.info(role === 'leader' ? 'Following the change log' : 'Standing by: another copy leads')
-      announced = role
+      this.#announced = role
       this.#role = role
       this.#interruptedAt = undefined
       problems.clear(INTERRUPTED)
@@ -81,9 +88,11 @@ export class Follower {
       try {
         if (!(await ledger.acquire())) {
           office.gap = undefined
-          become('standby')
+          problems.clear(MISCONFIGURED)
+          if (await this.#mayStandBy()) become('standby')
         } else if (!signal.aborted) {
           this.#role = 'starting'
+          problems.clear(OTHER_JOB)
           this.#term = new Term(office)
           throw await this.#term.run(signal, () => become('leader'))
         }
@@ -101,5 +110,27 @@ export class Follower {
       await rest(RETRY_MS, signal)
     }
     await ledger.release()
+  }
+
+  /** A copy with another job is refused at its start, once the lease has proved not to be a dead copy's. */
+  async #mayStandBy(): Promise<boolean> {
+    const { ledger, problems, context } = this.#office
+    const leaders = (await ledger.leader())?.job
+    if (leaders && leaders.server !== ledger.job?.server) {
+      // The database may have failed over since this copy last looked.
+      ledger.job = jobOf(context.settings, (await context.source.inspect()).server)
+    }
+    const difference = ledger.job && leaders && differenceOf(ledger.job, leaders)
+    if (!difference) {
+      problems.clear(OTHER_JOB)
+      return true
+    }
+    const cause = `The leader of the same app and name follows ${difference.follows}. Unless this copy is to replace it, give this one another name.`
+    if (difference.isAnother && !this.#announced) {
+      if (performance.now() - this.#createdAt < LEASE_MS + RETRY_MS) return false
+      throw new HotkeepError('NOT_READY', cause)
+    }
+    problems.raise(OTHER_JOB, cause)
+    return true
   }
 }

@@ -1,10 +1,10 @@
 import { HotkeepError, type Problems } from 'hotkeep/protocol'
-import { digest } from '../base/digest.js'
 import { rest } from '../base/wait.js'
 import type { Context } from '../context/context.js'
 import type { Checkpoint, Ledger } from '../context/ledger.js'
-import { type Mapping, type Shape, templatesOf } from '../mapping/mapping.js'
-import { type Catalog, Gap, type Mark } from '../source/source.js'
+import type { Shape } from '../mapping/mapping.js'
+import { type Catalog, Gap, type Mark, type Stream } from '../source/source.js'
+import { jobOf, versionOf } from './job.js'
 import { type Counts, Pipeline } from './pipeline.js'
 import { Table } from './table.js'
 
@@ -12,7 +12,7 @@ const SAVE_MS = 250
 const INSPECT_MS = 1000
 const LONGEST_INSPECT_MS = 10_000
 const MAX_SILENCE_MS = 60_000
-const MISCONFIGURED = 'Some changes cannot be followed exactly'
+export const MISCONFIGURED = 'Some changes cannot be followed exactly'
 
 /** What lasts from one term to the next. */
 export interface Office {
@@ -29,12 +29,6 @@ export interface Office {
 /** Ends a term for no fault. */
 export class Reshaped extends Error {}
 
-function versionOf(mapping: Mapping, shape: Shape | undefined): string {
-  const { targets, tags, redisKeys, blooms } = mapping
-  const roles = [targets.length, tags.length, redisKeys.length, blooms.map(({ name }) => name)]
-  return digest([shape?.version, roles, templatesOf(mapping).map(({ text }) => text)])
-}
-
 /**
  * One unbroken stretch of leading: from the stored checkpoint until anything fails. There is no other
  * way to recover, so a crash, a failover and a lost connection all take the same, tested path.
@@ -44,7 +38,7 @@ export class Term {
   readonly #office: Office
   readonly #abort = new AbortController()
   /** Set once the stream is open. */
-  #confirm: ((mark: Mark | undefined) => void) | undefined
+  #open: { stream: Stream; from: Mark } | undefined
   #about: Omit<Checkpoint, keyof Mark> | undefined
   #saving: Promise<void> = Promise.resolve()
 
@@ -72,6 +66,7 @@ export class Term {
     const { source, settings } = context
     const catalog = await source.inspect(true)
     this.#report(catalog)
+    ledger.job = jobOf(settings, catalog.server)
     const saved = ledger.checkpoint
     const masters = await ledger.masters()
     const { mark, gap } = await this.#start(catalog, saved)
@@ -98,7 +93,8 @@ export class Term {
     const watching = this.#every(
       INSPECT_MS,
       async () => {
-        if (!this.#confirm) return
+        if (!this.#open) return
+        await this.#open.stream.check?.()
         const now = await source.inspect()
         this.#report(now)
         if (now.version !== catalog.version) throw new Reshaped()
@@ -110,7 +106,7 @@ export class Term {
       mark,
       () => catalog.follow(mark, pipeline),
       (stream) => {
-        this.#confirm = (saved) => stream.confirm(saved ?? mark)
+        this.#open = { stream, from: mark }
         this.#save().then(onFollowing, (error: unknown) => this.#abort.abort(error))
       },
     )
@@ -127,6 +123,7 @@ export class Term {
       return { mark: { log: saved.log, position: saved.position, stamp: saved.stamp } }
     } catch (gap) {
       if (!(gap instanceof Gap)) throw gap
+      office.gap = gap
       office.counts.gaps++
       office.context.log.warn(
         { cause: gap.message },
@@ -148,7 +145,7 @@ export class Term {
       this.#abort.signal.throwIfAborted()
       await ledger.save(mark && about && { ...mark, ...about })
       if (mark) this.#office.gap = undefined
-      this.#confirm?.(mark)
+      this.#open?.stream.confirm?.(mark ?? this.#open.from)
     })
     return this.#saving
   }

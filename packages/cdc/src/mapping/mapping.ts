@@ -66,7 +66,7 @@ export function checkMapping(mapping: Mapping, shape: Shape, quote: (name: strin
         )
       } else if (kind === undefined) {
         problems.add(
-          `${where} of type ${type}, which apps spell in several ways. ` +
+          `${where} of type ${type}, which has no one spelling that hotkeep-cdc can rely on. ` +
             'Use an integer, decimal, text, enum, UUID, boolean, date or binary column.',
         )
       } else if (kind === 'bytes' && !takesBytes) {

@@ -5,12 +5,19 @@ import type { Row } from '../mapping/spelling.js'
 /** How an entry differs from its row. It names fields, never their values. */
 export type Verdict = { differs: string } | 'same' | 'unknown'
 
-const isRecord = (value: unknown): value is Row =>
+export const isRecord = (value: unknown): value is Row =>
   typeof value === 'object' &&
   value !== null &&
   [Object.prototype, null].includes(Object.getPrototypeOf(value))
 
 const isNothing = (value: unknown) => value === null || value === undefined
+
+/** Returns a function that gives the column which a field is named for. An ORM may give unit_price as unitPrice. */
+export function columnFinder(columns: string[]): (field: string) => string | undefined {
+  const fold = (name: string) => name.replaceAll('_', '').toLowerCase()
+  const byFolded = new Map(columns.map((column) => [fold(column), column]))
+  return (field) => (columns.includes(field) ? field : byFolded.get(fold(field)))
+}
 
 /** With a function, the entry must be what it gives. Without, the fields that are named as columns must agree. */
 export async function compare(
@@ -25,11 +32,9 @@ export async function compare(
     return isDeepStrictEqual(plain(cached), plain(expected)) ? 'same' : { differs: 'the value differs' }
   if (!isRecord(cached)) return 'unknown'
 
-  // An ORM may give unit_price as unitPrice.
-  const fold = (name: string) => name.replaceAll('_', '').toLowerCase()
-  const columns = new Map(Object.keys(row).map((column) => [fold(column), column]))
+  const columnOf = columnFinder(Object.keys(row))
   const verdicts = Object.entries(cached).flatMap(([field, held]) => {
-    const column = Object.hasOwn(row, field) ? field : columns.get(fold(field))
+    const column = columnOf(field)
     const agrees = column === undefined ? undefined : agree(held, row[column])
     return agrees === undefined ? [] : [{ field, agrees }]
   })

@@ -4,10 +4,10 @@ import { checkInteger } from 'hotkeep/protocol'
 import { poll } from '../base/wait.js'
 import type { Context } from '../context/context.js'
 import { Ledger } from '../context/ledger.js'
-import { namesOneRow, type Shape, type Target } from '../mapping/mapping.js'
-import { rowsByKey } from '../source/lookup.js'
 import type { Catalog } from '../source/source.js'
-import { compare, type Verdict } from './compare.js'
+import type { Verdict } from './compare.js'
+import { judge } from './judge.js'
+import { plan, type Subject } from './plan.js'
 
 const MAX_STEP = 200
 const MAX_SUSPECTS = 2000
@@ -24,7 +24,7 @@ export interface ReconcileReport {
   repaired: number
   /** Entries that could not be compared, or not while the leader lagged. */
   unchecked: number
-  /** Templates that were left out, because a key of theirs does not name one row. */
+  /** The templates that were left out: those of tags, plain keys, filters and missing tables. */
   skipped: string[]
 }
 
@@ -43,12 +43,6 @@ export interface ReconcileOptions {
   /** Called after each step, with the counts so far. */
   onProgress?: ((report: ReconcileReport) => void) | undefined
   signal?: AbortSignal | undefined
-}
-
-interface Subject {
-  table: string
-  shape: Shape
-  target: Target
 }
 
 /** One pass over the cached entries that the mappings cover. */
@@ -71,32 +65,15 @@ export class Reconciliation {
   }
 
   async run({ shapes }: Catalog): Promise<ReconcileReport> {
-    // Where several tables stand behind one key, its own row is that of the first, or of the one with a function.
-    const subjects = new Map<string, Subject>()
-    for (const { table, targets } of this.#context.settings.mappings) {
-      const shape = shapes.get(table)
-      for (const target of targets) {
-        const { key, value } = target
-        const rival = subjects.get(key.outline)
-        if (!shape || !namesOneRow(key, shape)) this.#report.skipped.push(`${table}: ${key.text}`)
-        else if (!rival || (value && !rival.target.value)) subjects.set(key.outline, { table, shape, target })
-      }
-    }
-    for (const subject of subjects.values()) await this.#sweep(subject)
+    const { subjects, skipped } = plan(this.#context.settings.mappings, shapes)
+    this.#report.skipped = skipped
+    for (const subject of subjects) await this.#sweep(subject)
     return this.#report
   }
 
   async #sweep(subject: Subject): Promise<void> {
     const { key } = subject.target
     const size = Math.min(MAX_STEP, Math.ceil(this.#rate / 10))
-    const matches = key.matcher(subject.shape.columns)
-    // `user:{name}` also fits the keys of `user:{name}:orders`, which are not its own.
-    const literal = ({ prefix, fields }: typeof key) =>
-      fields.reduce((sum, { after }) => sum + after.length, prefix.length)
-    const narrower = this.#context.settings.mappings
-      .flatMap(({ targets }) => targets)
-      .filter((other) => literal(other.key) > literal(key))
-      .map((other) => other.key.matcher(new Map()))
     const step: StoredEntry[] = []
     const suspects = new Map<string, string>()
     let seen = 0
@@ -114,27 +91,10 @@ export class Reconciliation {
       this.#options.onProgress?.({ ...this.#report })
     }
     for await (const entry of this.#context.cache.entries(key.prefix)) {
-      if (matches(entry.key) && !narrower.some((other) => other(entry.key))) step.push(entry)
+      if (subject.owns(entry.key)) step.push(entry)
       if (++seen === size) await flush(false)
     }
     await flush(true)
-  }
-
-  async #judge({ shape, target }: Subject, entries: StoredEntry[]): Promise<[StoredEntry, Verdict][]> {
-    const read = target.key.reader(shape.columns)
-    const readings = entries.map(
-      ({ key }) => read(key)?.filter((row) => !Object.values(row).includes(null)) ?? [],
-    )
-    const rows = await rowsByKey(this.#context.source, shape, target.key, readings.flat())
-    const verdicts: [StoredEntry, Verdict][] = []
-    for (const [index, entry] of entries.entries()) {
-      const isReadable = (readings[index]?.length ?? 0) > 0
-      verdicts.push([
-        entry,
-        isReadable ? await compare(entry.value, rows.get(entry.key), target.value) : 'unknown',
-      ])
-    }
-    return verdicts
   }
 
   /**
@@ -149,7 +109,7 @@ export class Reconciliation {
     let isCaughtUp = false
     await sleep(GRACE_MS, undefined, { signal: this.#signal })
     await poll(async () => {
-      isCaughtUp = ((await ledger.progress()) ?? head) >= head
+      isCaughtUp = ((await ledger.leader())?.position ?? head) >= head
       return isCaughtUp || performance.now() > deadline
     }, this.#signal)
     if (!isCaughtUp) {
@@ -175,6 +135,13 @@ export class Reconciliation {
       await cache.invalidate(wrong)
       this.#report.repaired += wrong.length
     }
+  }
+
+  /** A list counts against the rate with each of its rows. */
+  async #judge(subject: Subject, entries: StoredEntry[]): Promise<[StoredEntry, Verdict][]> {
+    const { verdicts, lookups } = await judge(this.#context.source, subject, entries)
+    if (lookups > entries.length) await this.#pace(lookups - entries.length)
+    return verdicts
   }
 
   async #pace(entries: number): Promise<void> {

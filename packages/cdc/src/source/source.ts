@@ -34,15 +34,19 @@ export interface Feed {
 export interface Stream {
   /** Resolves once other sessions can see all that has been fed: a log tells of a commit before they can. */
   whenVisible(signal: AbortSignal): Promise<void>
+  /** Throws a `Gap` if the log has been replaced under the stream. Called regularly. */
+  check?(): Promise<void>
   pause(): void
   resume(): void
   /** Lets the server discard the log before this mark. Called regularly, also with the same mark. */
-  confirm(mark: Mark): void
+  confirm?(mark: Mark): void
   close(): Promise<void>
 }
 
 /** The server and the mapped tables, at one moment. */
 export interface Catalog {
+  /** Tells it from other servers, as far as it can itself. */
+  server: string
   /** The tables that exist. */
   shapes: ReadonlyMap<string, Shape>
   /** What keeps changes from being followed exactly, each with the statement that fixes it. */

@@ -2,7 +2,9 @@ import type { AnyBinlogEvent, QueryEvent, RotateEvent, RowsEvent, TableMapEvent 
 import type { Row } from '../../mapping/spelling.js'
 import { type Feed, Gap, type Mark } from '../source.js'
 import { feedCascade } from './cascades.js'
-import { positionOf } from './position.js'
+import { placeOf, positionOf } from './position.js'
+import type { Server } from './server.js'
+import { YoungMarks } from './stamp.js'
 import { affectedBy } from './statements.js'
 import { type MappedTable, sqlName } from './tables.js'
 import { XaTransactions } from './xa.js'
@@ -26,16 +28,21 @@ export class BinlogEvents {
   /** Changes go through it. */
   readonly #xa: XaTransactions
   readonly #handlers = new Map<string, { mapped: string; handle: Handler }[]>()
+  readonly #young: YoungMarks
+  /** The start of the file that the server was writing when the stream was opened. */
+  readonly #liveFrom: bigint
   #mark: Mark
   #file: string
   /** From a GTID event to the end of its group. `isBegun`: a commit ends it, not its first statement. */
   #group: { position: bigint; thread: number | undefined; isBegun: boolean } | undefined
 
-  constructor(tables: MappedTable[], feed: Feed, mark: Mark, file: string) {
+  constructor(tables: MappedTable[], feed: Feed, mark: Mark, server: Server) {
+    this.#young = new YoungMarks(server.now)
+    this.#liveFrom = positionOf(server.file, 0)
     this.#tables = tables
     this.#feed = feed
     this.#mark = mark
-    this.#file = file
+    this.#file = placeOf(server.baseName, mark.position).filename
     const xa = new XaTransactions(feed)
     this.#xa = xa
     const add = (name: string, mapped: string, handle: Handler) =>
@@ -52,6 +59,11 @@ export class BinlogEvents {
     }
   }
 
+  /** How far it has read, which may be past the last mark that it has fed. */
+  get position(): bigint {
+    return this.#mark.position
+  }
+
   take(event: AnyBinlogEvent): void {
     const type = event.getTypeName()
     if (type === 'WriteRows' || type === 'UpdateRows' || type === 'DeleteRows')
@@ -60,7 +72,8 @@ export class BinlogEvents {
     else if (type.endsWith('Gtid')) this.#begin(event)
     else if (type === 'Query') this.#query(event as QueryEvent)
     else if (type === 'Rotate') this.#rotate(event as RotateEvent)
-    else if (type !== 'Heartbeat') {
+    else if (type === 'Heartbeat') this.#advance()
+    else {
       if (type === 'Format') this.#stamp(event.timestamp)
       // The one harmless event that the reader does not know, a shutdown, is empty.
       const reason = event.size > 0 ? UNREADABLE[type] : undefined
@@ -87,11 +100,20 @@ export class BinlogEvents {
     if (this.#group) return
     const position = positionOf(this.#file, nextPosition)
     if (position > this.#mark.position) this.#mark = { ...this.#mark, position }
-    this.#feed.advance(this.#mark)
+    this.#young.hold(this.#mark)
+    this.#advance()
   }
 
-  #rotate({ binlogName, position }: RotateEvent): void {
+  #advance(): void {
+    const mark = this.#young.ripe()
+    if (mark) this.#feed.advance(mark)
+  }
+
+  #rotate({ binlogName, position, timestamp }: RotateEvent): void {
     if (binlogName === this.#file) return
+    // The server makes up an event with no time where a file ends without one. Only a shutdown or a reset
+    // leaves such a file, and a shutdown would have ended the stream.
+    if (timestamp === 0 && this.#mark.position >= this.#liveFrom) throw new Gap('the binlog was reset')
     this.#file = binlogName
     this.#mark = { log: this.#mark.log, position: positionOf(binlogName, position) }
     // It is fed once the file's first event, which comes next, has given it a stamp.

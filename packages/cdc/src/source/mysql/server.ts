@@ -1,10 +1,19 @@
 import mysql from 'mysql2'
-import { codeOf, isDenied, type Query } from './sql.js'
+import { isDenied, type Query } from './sql.js'
+import { hasSource, logEnd, variables } from './status.js'
 
 export interface Server {
   isMariaDb: boolean
-  /** Its log holds the ids of another server's threads. */
+  /** It applies another server's changes, so its log holds the ids of that server's threads. */
   isReplica: boolean
+  isReadOnly: boolean
+  /** False for a replica that keeps what it applies out of its binlog. */
+  logsAll: boolean
+  /** Its clock, in whole seconds as milliseconds. */
+  now: number
+  /** The file that it is writing. */
+  file: string
+  id: string
   /** Names this server's binlog. */
   log: string
   /** Binlog files are this, a dot and a number. */
@@ -26,43 +35,33 @@ const REQUIRED = {
   binlog_row_value_options: '',
   binlog_transaction_compression: 'OFF',
 }
-const OTHERS = ['version', 'log_bin', 'server_id', 'server_uuid', 'read_only', 'log_slave_updates']
-const PARSE_ERROR = 1064
-
-export async function variables(
-  query: Query,
-  kind: string,
-  names: string[],
-): Promise<Record<string, string>> {
-  const rows = await query<{ Variable_name: string; Value: string }>(
-    `SHOW ${kind} WHERE Variable_name IN (?)`,
-    [names],
-  )
-  return Object.fromEntries(rows.map((row) => [row.Variable_name.toLowerCase(), row.Value]))
-}
-
-export async function logEnd(query: Query) {
-  type Status = { File: string; Position: number; Binlog_Do_DB: string; Binlog_Ignore_DB: string }
-  const [status] = await query<Status>('SHOW MASTER STATUS').catch((error: unknown) => {
-    if (codeOf(error) !== PARSE_ERROR) throw error
-    // Its name since MySQL 8.4.
-    return query<Status>('SHOW BINARY LOG STATUS')
-  })
-  if (!status) throw new Error('the binlog is off')
-  const names = (list: string) => list.split(',').filter(Boolean)
-  const place: [string, number] = [status.File, status.Position]
-  return { place, only: names(status.Binlog_Do_DB), ignored: names(status.Binlog_Ignore_DB) }
-}
+const OTHERS = [
+  'version',
+  'log_bin',
+  'server_id',
+  'server_uuid',
+  'read_only',
+  'log_slave_updates',
+  'log_replica_updates',
+  'wsrep_on',
+  'group_replication_group_name',
+]
 
 export async function inspectServer(query: Query): Promise<Server> {
   const settings = await variables(query, 'GLOBAL VARIABLES', [...Object.keys(REQUIRED), ...OTHERS])
-  const [me] = await query<{ user: string; db: string }>('SELECT CURRENT_USER() AS user, DATABASE() AS db')
+  const [me] = await query<{ user: string; db: string; now: number }>(
+    'SELECT CURRENT_USER() AS user, DATABASE() AS db, UNIX_TIMESTAMP() AS now',
+  )
   const account = (me?.user ?? '')
     .split(/@(?!.*@)/)
     .map((part) => mysql.escape(part))
     .join('@')
   const isMariaDb = /mariadb/i.test(settings.version ?? '')
-  const isReplica = settings.read_only !== 'OFF'
+  const isReadOnly = settings.read_only !== 'OFF'
+  const isInGroup = settings.wsrep_on === 'ON' || Boolean(settings.group_replication_group_name)
+  const logsReplicated = (settings.log_replica_updates ?? settings.log_slave_updates) !== 'OFF'
+  const isReplica = isReadOnly || isInGroup || (await hasSource(query, isMariaDb))
+  const logsAll = logsReplicated || !isReplica
   const problems: string[] = []
 
   if (settings.binlog_row_metadata === undefined)
@@ -75,9 +74,9 @@ export async function inspectServer(query: Query): Promise<Server> {
     problems.push(`${name} is ${settings[name]}. Run: ${fix}`)
   }
   const restart = (line: string) => `Put "${line}" under [mysqld] in my.cnf, and restart the server.`
-  if (isReplica && settings.log_slave_updates === 'OFF') {
+  if (!logsAll) {
     problems.push(
-      `The server is read-only and does not log what it replicates. ${restart('log-slave-updates')}`,
+      `The server is a replica, and does not log what it replicates. ${restart('log-slave-updates')}`,
     )
   }
 
@@ -101,11 +100,18 @@ export async function inspectServer(query: Query): Promise<Server> {
   if (missing.length > 0)
     problems.push(`A privilege is missing. Run: GRANT ${missing.join(', ')} ON *.* TO ${account};`)
 
-  const baseName = end?.place[0].replace(/\.\d+$/, '') ?? ''
+  const file = end?.place[0] ?? ''
+  const baseName = file.replace(/\.\d+$/, '')
+  const id = `${settings.server_uuid ?? settings.server_id}`
   return {
     isMariaDb,
     isReplica,
-    log: `${settings.server_uuid ?? settings.server_id}/${baseName}`,
+    isReadOnly,
+    logsAll,
+    now: Number(me?.now) * 1000,
+    file,
+    id,
+    log: `${id}/${baseName}`,
     baseName,
     schema: me?.db ?? '',
     account,

@@ -6,9 +6,10 @@ import type { Shape } from '../../mapping/mapping.js'
 import type { Row } from '../../mapping/spelling.js'
 import { type Catalog, Gap, QUERY_TIMEOUT_MS, type Source } from '../source.js'
 import { positionOf } from './position.js'
-import { inspectServer, logEnd } from './server.js'
+import { inspectServer } from './server.js'
 import { codeOf, type Query, quote } from './sql.js'
-import { stamped } from './stamp.js'
+import { firstMark } from './stamp.js'
+import { logEnd } from './status.js'
 import { BinlogStream } from './stream.js'
 import { inspectTables } from './tables.js'
 import { Visibility } from './visibility.js'
@@ -33,7 +34,7 @@ export class MysqlSource implements Source {
   }
 
   readonly #query: Query = async <Result>(sql: string, values?: unknown[]) => {
-    const connection = await withDeadline(this.#connect(), QUERY_TIMEOUT_MS, 'The connection')
+    const connection = await this.#connect()
     try {
       const [rows] = await withDeadline(connection.promise().query(sql, values), QUERY_TIMEOUT_MS, 'A query')
       connection.release()
@@ -51,12 +52,20 @@ export class MysqlSource implements Source {
     const shapes = new Map(tables.map((table) => [table.mapped, table.shape]))
     const visibility = new Visibility(query, server)
     const follow: Catalog['follow'] = (mark, feed) =>
-      new BinlogStream(this.#settings.source, { server, tables, visibility, mark, feed })
+      new BinlogStream(this.#settings.source, {
+        server,
+        tables,
+        visibility,
+        head: () => this.head(),
+        mark,
+        feed,
+      })
     return {
+      server: server.id,
       shapes,
       problems: [...new Set([...server.problems, ...problems])],
       notes,
-      version: digest([server.log, tables.map(({ shape }) => shape.version)]),
+      version: digest([server.log, server.isReplica, tables.map(({ shape }) => shape.version)]),
       async verify({ log, position }) {
         if (log !== server.log) throw new Gap('the checkpoint is from another server')
         const files = await query<{ Log_name: string; File_size: number }>('SHOW BINARY LOGS')
@@ -72,7 +81,7 @@ export class MysqlSource implements Source {
       async freshMark(signal) {
         const position = positionOf(...(await logEnd(query)).place)
         const mark = { log: server.log, position: await visibility.before(position, signal) }
-        return stamped((feed) => follow(mark, feed), mark, signal)
+        return firstMark((feed) => follow(mark, feed), signal)
       },
       follow,
     }
@@ -116,8 +125,13 @@ export class MysqlSource implements Source {
   }
 
   #connect(): Promise<PoolConnection> {
-    return new Promise((resolve, reject) =>
+    const taking = new Promise<PoolConnection>((resolve, reject) =>
       this.#pool.getConnection((error, connection) => (error ? reject(error) : resolve(connection))),
     )
+    return withDeadline(taking, QUERY_TIMEOUT_MS, 'The connection').catch((error: unknown) => {
+      // The pool still hands one over later, and would be a connection short for good.
+      taking.then((late) => late.release()).catch(() => {})
+      throw error
+    })
   }
 }

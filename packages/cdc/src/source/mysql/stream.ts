@@ -1,22 +1,24 @@
 import { randomInt } from 'node:crypto'
 import type { Socket } from 'node:net'
-import ZongJi from '@vlasky/zongji'
+import type ZongJi from '@vlasky/zongji'
 import { type Feed, Gap, type Mark, type Stream } from '../source.js'
 import { BinlogEvents } from './events.js'
 import { placeOf } from './position.js'
+import { createReader } from './reader.js'
 import type { Server } from './server.js'
 import { codeOf } from './sql.js'
 import type { MappedTable } from './tables.js'
 import type { Visibility } from './visibility.js'
 
 const CANNOT_READ_BINLOG = 1236
-/** A heartbeat each second shows that the link is alive, and the server must outwait back-pressure. */
-const SESSION = 'SET @master_heartbeat_period = 1000000000, net_write_timeout = 3600'
+/** Heartbeats show that the link and the file are alive, and the server must outwait back-pressure. */
+const SESSION = 'SET @master_heartbeat_period = 250000000, net_write_timeout = 3600'
 
 interface Start {
   server: Server
   tables: MappedTable[]
   visibility: Visibility
+  head(): Promise<bigint>
   mark: Mark
   feed: Feed
 }
@@ -25,13 +27,14 @@ export class BinlogStream implements Stream {
   readonly #reader: ZongJi
   readonly #events: BinlogEvents
   readonly #visibility: Visibility
+  readonly #head: Start['head']
 
-  constructor(url: string, { server, tables, visibility, mark, feed }: Start) {
-    const place = placeOf(server.baseName, mark.position)
-    const reader = new ZongJi({ uri: url, dateStrings: true, jsonStrings: true })
+  constructor(url: string, { server, tables, visibility, head, mark, feed }: Start) {
+    const reader = createReader(url)
     this.#reader = reader
-    this.#events = new BinlogEvents(tables, feed, mark, place.filename)
+    this.#events = new BinlogEvents(tables, feed, mark, server)
     this.#visibility = visibility
+    this.#head = head
 
     const includeSchema: Record<string, string[]> = Object.create(null)
     for (const { schema, name } of tables.flatMap((table) => [
@@ -60,7 +63,11 @@ export class BinlogStream implements Stream {
       feed.fail(isPassing ? error : new Gap(`the binlog cannot be read (${error.message})`))
     })
     // The server cuts off a reader when another comes with the same id.
-    reader.start({ ...place, includeSchema, serverId: randomInt(2 ** 30, 2 ** 31) })
+    reader.start({
+      ...placeOf(server.baseName, mark.position),
+      includeSchema,
+      serverId: randomInt(2 ** 30, 2 ** 31),
+    })
   }
 
   get #socket(): Socket | undefined {
@@ -72,6 +79,12 @@ export class BinlogStream implements Stream {
     if (last) await this.#visibility.of(last.position, last.thread, signal)
   }
 
+  /** MySQL leaves a reader waiting at the end of a file that a reset has deleted, until the new one is longer. */
+  async check(): Promise<void> {
+    const { position } = this.#events
+    if ((await this.#head()) < position) throw new Gap('the binlog was reset')
+  }
+
   pause(): void {
     this.#socket?.pause()
   }
@@ -79,9 +92,6 @@ export class BinlogStream implements Stream {
   resume(): void {
     this.#socket?.resume()
   }
-
-  /** The server keeps its binlog for a time, whoever has read it. */
-  confirm(): void {}
 
   async close(): Promise<void> {
     const socket = this.#socket

@@ -28,6 +28,13 @@ const KINDS: [RegExp, Kind][] = [
 const NO_SUCH_TABLE = [1049, 1146]
 const WHERE = 'WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?'
 
+/** A query pads a ZEROFILL decimal and the log does not. The log's reader cannot decode these character sets. */
+function kindOf(type: string, data: string, collation: string | null): Kind | undefined {
+  if (/^decimal.*zerofill/.test(type) || /^(dec8|geostd8|hp8|keybcs2|swe7)_/.test(collation ?? ''))
+    return undefined
+  return KINDS.find(([types]) => types.test(data))?.[1]
+}
+
 export function sqlName({ schema, name }: TableName): string {
   return `${quote(schema)}.${quote(name)}`
 }
@@ -63,9 +70,11 @@ export async function inspectTables(query: Query, mappings: Mapping[], server: S
     const [given = '', schema = server.schema] = mapping.table.split('.').reverse()
     const definition = await define({ schema, name: given })
     if (definition === undefined) continue
-    const columns = await query<TableName & { col: string; type: string; data: string }>(
-      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, COLUMN_NAME AS col, COLUMN_TYPE AS type, DATA_TYPE AS data
-       FROM information_schema.COLUMNS ${WHERE} ORDER BY ORDINAL_POSITION`,
+    const columns = await query<
+      TableName & { col: string; type: string; data: string; collation: string | null }
+    >(
+      `SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS name, COLUMN_NAME AS col, COLUMN_TYPE AS type, DATA_TYPE AS data,
+         COLLATION_NAME AS \`collation\` FROM information_schema.COLUMNS ${WHERE} ORDER BY ORDINAL_POSITION`,
       [schema, given],
     )
     const indexes = await query<{ name: string; col: string }>(
@@ -78,17 +87,20 @@ export async function inspectTables(query: Query, mappings: Mapping[], server: S
     const shape: Shape = {
       sql: sqlName(table),
       columns: new Map(
-        columns.map(({ col, type, data }) => [
-          col,
-          { type, kind: KINDS.find(([types]) => types.test(data))?.[1] },
-        ]),
+        columns.map(({ col, type, data, collation }) => [col, { type, kind: kindOf(type, data, collation) }]),
       ),
       uniques: [...new Set(indexes.map(({ name }) => name))].map((index) =>
         indexes.filter(({ name }) => name === index).map(({ col }) => col),
       ),
-      version: digest([columns, cascades]),
+      // When the log comes to hold all of its changes again, some have been missed.
+      version: digest([columns, cascades, server.logsAll, server.logs(table.schema)]),
     }
     problems.push(...checkMapping(mapping, shape, quote))
+    if (server.isReadOnly && mapping.targets.some(({ update }) => update)) {
+      problems.push(
+        `The server is read-only, so its rows may be older than the cache's. For mode: update on ${shape.sql}, give the primary as the source.`,
+      )
+    }
     for (const { parent, columns } of cascades) {
       if (columns) continue
       notes.push(

@@ -1,7 +1,8 @@
 import { poll } from '../../base/wait.js'
 import { positionOf } from './position.js'
-import { type Server, variables } from './server.js'
+import type { Server } from './server.js'
 import type { Query } from './sql.js'
+import { variables } from './status.js'
 
 /**
  * A transaction is sent to the log's readers before the engine commits it; with semi-synchronous

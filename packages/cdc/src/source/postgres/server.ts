@@ -15,7 +15,8 @@ const PUBLICATION = `
   SELECT p.xmin AS written, puballtables AS "hasAll", pg_has_role(pubowner, 'USAGE') AS "isOwned",
     pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot AS "isComplete",
     ARRAY(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid) AS tables,
-    ARRAY(SELECT oid FROM pg_publication_rel WHERE prpubid = p.oid ORDER BY oid) AS entries
+    ARRAY(SELECT oid FROM pg_publication_rel WHERE prpubid = p.oid ORDER BY oid) AS entries,
+    ARRAY(SELECT prrelid FROM pg_publication_rel r WHERE prpubid = p.oid AND to_jsonb(r) ->> 'prqual' IS NOT NULL) AS filtered
   FROM pg_publication p WHERE pubname = $1`
 const OPTIONS = "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true)"
 
@@ -39,12 +40,15 @@ interface Publication {
   isComplete: boolean
   tables: number[]
   entries: number[]
+  /** The tables of which only some rows are published. */
+  filtered: number[]
 }
 
 /** `setUp` is the SQL that brings the publication up to date, if that is needed and the role may run it. */
 export async function inspectServer(query: Query, name: string, tables: MappedTable[]) {
   const [facts] = (await query<Facts>(SERVER, [name])) as [Facts]
-  if (facts.version < 130_000) return { log: '', setUp: '', problems: ['This needs PostgreSQL 13 or later.'] }
+  if (facts.version < 130_000)
+    return { id: '', log: '', setUp: '', problems: ['This needs PostgreSQL 13 or later.'] }
   const problems: string[] = []
   const restart = (setting: string) => `Run: ALTER SYSTEM SET ${setting}; and restart the server.`
   if (facts.walLevel !== 'logical')
@@ -64,6 +68,13 @@ export async function inspectServer(query: Query, name: string, tables: MappedTa
   }
 
   const [publication] = await query<Publication>(PUBLICATION, [name])
+  for (const { oid, sql } of tables.flatMap(({ relations }) => relations)) {
+    if (!publication?.filtered.includes(oid)) continue
+    const alter = `ALTER PUBLICATION ${quote(name)}`
+    problems.push(
+      `The publication leaves out rows of ${sql}. Run: ${alter} DROP TABLE ONLY ${sql}; ${alter} ADD TABLE ONLY ${sql};`,
+    )
+  }
   const missing = tables
     .flatMap(({ relations, isPublishable }) => (isPublishable ? relations : []))
     .filter(
@@ -83,5 +94,5 @@ export async function inspectServer(query: Query, name: string, tables: MappedTa
 
   // A slot reads old changes by the publication as it then was, so a changed publication is another log.
   const log = `${facts.system}/${digest([publication?.written, publication?.entries])}`
-  return { log, setUp: maySetUp ? setUp : '', problems }
+  return { id: facts.system, log, setUp: maySetUp ? setUp : '', problems }
 }

@@ -53,6 +53,7 @@ export class PostgresSource implements Source {
     }
     const slot = new Slot(query, this.#login, name, server.log)
     return {
+      server: server.id,
       shapes: new Map(tables.map(({ mapped, shape }) => [mapped, shape])),
       problems: [...server.problems, ...problems],
       notes: [

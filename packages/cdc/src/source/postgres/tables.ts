@@ -15,6 +15,8 @@ export interface Relation {
   identity: string[] | null
   /** Changes with each TRUNCATE. */
   file: number
+  /** The transactions that gave it its parents. */
+  attached: string[]
 }
 
 export interface MappedTable {
@@ -49,6 +51,7 @@ const RELATIONS = `
     relpersistence = 'p' AS "isLogged", pg_has_role(relowner, 'USAGE') AS "isOwned", relfilenode AS file,
     has_table_privilege(c.oid, 'SELECT') AS "isReadable", row_security_active(c.oid) AS "isFiltered",
     quote_ident(current_user) AS "user",
+    ARRAY(SELECT xmin::text FROM pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno) AS attached,
     CASE WHEN relreplident <> 'f' THEN coalesce((
       SELECT ${KEY_COLUMNS} FROM pg_index WHERE indrelid = c.oid AND indimmediate
         AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END), '{}') END AS identity
@@ -56,7 +59,8 @@ const RELATIONS = `
   ORDER BY c.oid <> to_regclass($1), c.oid`
 const COLUMNS = `
   SELECT attname AS name, format_type(atttypid, atttypmod) AS type, coalesce(base.typname, t.typname) AS base,
-    t.typcategory IN ('S', 'E', 'I') AS "isText", attgenerated <> '' AS "isGenerated", a.xmin AS written
+    t.typcategory IN ('S', 'E', 'I') AS "isText", attgenerated <> '' AS "isGenerated", a.xmin AS written,
+    ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid IN (t.oid, t.typbasetype, t.typelem) ORDER BY oid) AS labels
   FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
   WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`
 const UNIQUES = `SELECT ${KEY_COLUMNS} AS columns FROM pg_index
@@ -92,11 +96,11 @@ export async function inspectTables(query: Query, mappings: Mapping[]) {
         ]),
       ),
       uniques: (await query<{ columns: string[] }>(UNIQUES, [oid])).map((index) => index.columns),
-      // The log says nothing of ALTER TABLE, nor of a partition that is truncated, attached or dropped.
+      // The log says nothing of ALTER TABLE or TYPE, nor of a partition that is truncated, attached or dropped.
       version: digest([
         sql,
         columns,
-        relations.map((each) => [each.oid, each.isLogged, each !== table && each.file]),
+        relations.map((each) => [each.oid, each.isLogged, each !== table && [each.file, each.attached]]),
       ]),
     }
     problems.push(...checkMapping(mapping, shape, quote))

@@ -1,0 +1,49 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { checkDatabase } from '../src/index.js'
+import { ALL, BY_ID, ENGINES, isMariaDb, owned, until, useServers } from './rig.js'
+
+const rig = useServers('mysql')
+
+/** A writable replica of everything that the primary has logged. Resolves to the URL of the test's database. */
+async function replicaOf({ database, app }, logsUpdates) {
+  const replica = await owned(ENGINES.mysql.start(['--server-id=2', `--log-slave-updates=${logsUpdates}`]))
+  const sql = await ENGINES.mysql.connect(replica.url)
+  onTestFinished(() => sql.end())
+  const link = `CHANGE MASTER TO MASTER_HOST = '${database.host}', MASTER_PORT = ${database.port}, MASTER_USER = 'root'; START SLAVE`
+  await sql(
+    isMariaDb(database)
+      ? link
+      : link
+          .replace('MASTER TO', 'REPLICATION SOURCE TO')
+          .replaceAll('MASTER', 'SOURCE')
+          .replace('SLAVE', 'REPLICA'),
+  )
+  await until(async () => (await sql(`SELECT * FROM ${app}.products`)).length === 3)
+  return { sql, source: replica.url.replace(/\w+$/, app) }
+}
+
+test('a replica that keeps what it applies out of its binlog is refused, though it is writable', async () => {
+  const primary = await rig()
+  const { source } = await replicaOf(primary, 'OFF')
+  await expect(primary.start(BY_ID, { source })).rejects.toThrow(
+    /does not log what it replicates.*log-slave-updates/,
+  )
+})
+
+test('a replica that logs what it applies is followed, but gives no values to write', async () => {
+  const primary = await rig()
+  const { start, sql, put, held, caughtUp, config } = primary
+  const replica = await replicaOf(primary, 'ON')
+  await start(BY_ID, { source: replica.source })
+  await caughtUp()
+  await put(ALL)
+  await sql('UPDATE products SET price = 11 WHERE id = 1')
+  await caughtUp()
+  expect(await held(ALL)).toEqual(['product:2', 'product:3'])
+
+  await replica.sql('SET GLOBAL read_only = ON')
+  const keys = [{ key: 'product:{id}', mode: 'update', ttl: '1h', value: (row) => row }]
+  await expect(checkDatabase(config({ products: { keys } }, { source: replica.source }))).rejects.toThrow(
+    'give the primary',
+  )
+})
