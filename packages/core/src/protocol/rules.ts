@@ -70,53 +70,99 @@ function parseRule(input: unknown, where: string): ParsedRule {
   }
 }
 
-/** A trie on the text before each pattern's first `*`. */
-interface Branch {
-  next: Map<number, Branch>
-  /** The patterns whose fixed start ends here, in order, each split at its stars. */
-  patterns: { index: number; parts: string[] }[]
+/** Trying this many patterns costs about as much as one more search of the key. */
+const FEW = 8
+/** Inner text is sought from every place in a key, so this bounds the steps for each character. */
+const MAX_INNER_CLUE = 32
+
+/** Text that every key of a pattern has at that place. It may be empty. */
+type Clue = [place: 'start' | 'end' | 'inner', text: string]
+
+/** A node in a trie of clues. */
+class Branch {
+  readonly next = new Map<number, Branch>()
+  /** The patterns whose clue ends here, in order, each split at its stars. */
+  readonly patterns: { index: number; parts: string[] }[] = []
+  /** The last search that tried them, since a key can hold an inner clue many times. */
+  triedIn = 0
 }
 
-/** Finds the first rule that matches a key. Only rules whose fixed start fits the key are tried. */
+/**
+ * Finds the first rule that matches a key. Each rule is filed under a clue that few others share, and only
+ * rules whose clue is in the key are tried.
+ */
 export class RuleSet<R extends { readonly match: string } = ParsedRule> {
   readonly rules: readonly R[]
-  readonly #root: Branch = { next: new Map(), patterns: [] }
+  readonly #tries: Partial<Record<Clue[0], Branch>> = {}
+  #searches = 0
 
   constructor(rules: readonly R[]) {
     this.rules = rules
-    rules.forEach(({ match }, index) => {
-      const parts = match.split('*')
-      const start = parts[0] as string
-      let branch = this.#root
-      for (let at = 0; at < start.length; at++) {
-        const child = branch.next.get(start.charCodeAt(at)) ?? { next: new Map(), patterns: [] }
-        branch.next.set(start.charCodeAt(at), child)
-        branch = child
-      }
-      branch.patterns.push({ index, parts })
-    })
+    const patterns = rules.map(({ match }, index) => ({ index, parts: match.split('*') }))
+    const uses = new Map<string, number>()
+    for (const { parts } of patterns) {
+      for (const name of cluesOf(parts).map(String)) uses.set(name, (uses.get(name) ?? 0) + 1)
+    }
+    const crowd = (clue: Clue) => Math.max(uses.get(String(clue)) ?? 0, FEW)
+    for (const pattern of patterns) {
+      const clue = cluesOf(pattern.parts).reduce((best, other) => (crowd(other) < crowd(best) ? other : best))
+      this.#branchFor(clue).patterns.push(pattern)
+    }
   }
 
   match(id: string): R | undefined {
     const key = keyText(id)
-    let first = this.rules.length
-    let branch: Branch | undefined = this.#root
-    for (let at = 0; branch !== undefined; at++) {
-      for (const { index, parts } of branch.patterns) {
-        if (index >= first) break
-        if (restMatches(parts, key, at)) first = index
-      }
-      branch = at < key.length ? branch.next.get(key.charCodeAt(at)) : undefined
-    }
+    const { start, end, inner } = this.#tries
+    this.#searches++
+    let first = this.#search(start, key, 0, 1, this.rules.length)
+    if (end) first = this.#search(end, key, key.length - 1, -1, first)
+    for (let at = 0; inner && at <= key.length; at++) first = this.#search(inner, key, at, 1, first)
     return first < this.rules.length ? this.rules[first] : undefined
+  }
+
+  /** Ends are filed backwards. */
+  #branchFor([place, text]: Clue): Branch {
+    let branch = this.#tries[place] ?? new Branch()
+    this.#tries[place] = branch
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(place === 'end' ? text.length - 1 - at : at)
+      const child: Branch = branch.next.get(code) ?? new Branch()
+      branch.next.set(code, child)
+      branch = child
+    }
+    return branch
+  }
+
+  /** Follows the key down a trie. Gives the index of the first rule on the way that matches, if it is below `limit`. */
+  #search(root: Branch | undefined, key: string, from: number, step: 1 | -1, limit: number): number {
+    let first = limit
+    for (let branch = root, at = from; branch !== undefined; at += step) {
+      if (branch.patterns.length > 0 && branch.triedIn !== this.#searches) {
+        branch.triedIn = this.#searches
+        for (const { index, parts } of branch.patterns) {
+          if (index >= first) break
+          if (matches(parts, key)) first = index
+        }
+      }
+      branch = at >= 0 && at < key.length ? branch.next.get(key.charCodeAt(at)) : undefined
+    }
+    return first
   }
 }
 
+/** The cheapest to search for come first. */
+function cluesOf(parts: string[]): Clue[] {
+  const inner = parts.slice(1, -1).map((part): Clue => ['inner', part.slice(0, MAX_INNER_CLUE)])
+  return [['start', parts[0] as string], ['end', parts.at(-1) as string], ...inner]
+}
+
 /** The leftmost place for each part is always as good as any other, so nothing is tried twice. */
-function restMatches(parts: string[], key: string, from: number): boolean {
+function matches(parts: string[], key: string): boolean {
+  const start = parts[0] as string
   const last = parts.length - 1
-  if (last === 0) return from === key.length
-  let at = from
+  if (last === 0) return key === start
+  if (start !== '' && !key.startsWith(start)) return false
+  let at = start.length
   for (let index = 1; index < last; index++) {
     const part = parts[index] as string
     const found = key.indexOf(part, at)
