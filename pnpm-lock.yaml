@@ -177,12 +177,15 @@ importers:
 
   packages/bench:
     dependencies:
+      '@hotkeep/bench-bentocache':
+        specifier: workspace:*
+        version: link:bentocache
       '@hotkeep/testkit':
         specifier: workspace:*
         version: link:../testkit
       '@keyv/redis':
         specifier: ^5.1.6
-        version: 5.1.6(@opentelemetry/api@1.9.1)(keyv@6.2.0)
+        version: 5.1.6(@opentelemetry/api@1.9.1)(keyv@5.6.0)
       '@opentelemetry/api':
         specifier: ~1.9.0
         version: 1.9.1
@@ -192,9 +195,6 @@ importers:
       autocannon:
         specifier: ^9.0.0
         version: 9.0.0
-      bentocache:
-        specifier: ^1.6.1
-        version: 1.6.1(ioredis@6.2.0)
       cacheable:
         specifier: ^2.6.0
         version: 2.6.0
@@ -210,6 +210,9 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
+      keyv:
+        specifier: ^5.6.0
+        version: 5.6.0
       layered-loader:
         specifier: ^16.1.0
         version: 16.1.0(ioredis@6.2.0)
@@ -238,6 +241,15 @@ importers:
       '@types/pg':
         specifier: ^8.15.0
         version: 8.23.1
+
+  packages/bench/bentocache:
+    dependencies:
+      bentocache:
+        specifier: ^1.6.1
+        version: 1.6.1(ioredis@5.11.1)
+      ioredis:
+        specifier: ^5.11.1
+        version: 5.11.1
 
   packages/cdc:
     dependencies:
@@ -2994,13 +3006,13 @@ snapshots:
 
   '@borewit/text-codec@1.0.0': {}
 
-  '@boringnode/bus@0.9.2(ioredis@6.2.0)':
+  '@boringnode/bus@0.9.2(ioredis@5.11.1)':
     dependencies:
       '@paralleldrive/cuid2': 3.3.0
       '@poppinss/utils': 7.2.0
       object-hash: 3.0.0
     optionalDependencies:
-      ioredis: 6.2.0
+      ioredis: 5.11.1
 
   '@braidai/lang@1.1.2': {}
 
@@ -3149,16 +3161,6 @@ snapshots:
       cluster-key-slot: 1.1.2
       hookified: 1.15.1
       keyv: 5.6.0
-    transitivePeerDependencies:
-      - '@node-rs/xxhash'
-      - '@opentelemetry/api'
-
-  '@keyv/redis@5.1.6(@opentelemetry/api@1.9.1)(keyv@6.2.0)':
-    dependencies:
-      '@redis/client': 5.12.5(@opentelemetry/api@1.9.1)
-      cluster-key-slot: 1.1.2
-      hookified: 1.15.1
-      keyv: 6.2.0
     transitivePeerDependencies:
       - '@node-rs/xxhash'
       - '@opentelemetry/api'
@@ -3675,16 +3677,16 @@ snapshots:
 
   base64-js@1.5.1: {}
 
-  bentocache@1.6.1(ioredis@6.2.0):
+  bentocache@1.6.1(ioredis@5.11.1):
     dependencies:
-      '@boringnode/bus': 0.9.2(ioredis@6.2.0)
+      '@boringnode/bus': 0.9.2(ioredis@5.11.1)
       '@julr/utils': 1.9.0
       '@poppinss/exception': 1.2.3
       async-mutex: 0.5.0
       lru-cache: 11.6.9
       p-timeout: 7.0.2
     optionalDependencies:
-      ioredis: 6.2.0
+      ioredis: 5.11.1
 
   bignumber.js@9.3.1: {}
 

@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - packages/bench/bentocache
   - examples/*
 
 # BullMQ's optional native encoder, which the tests do without.
@@ -12,9 +13,3 @@ ignoredBuiltDependencies:
 overrides:
   "@keyv/test-suite>sqlite3": "-"
   "@keyv/test-suite>@vitest/coverage-v8": "-"
-
-# bentocache declares ioredis 5. The benchmarks run it on the same ioredis as every other contender.
-peerDependencyRules:
-  allowedVersions:
-    bentocache>ioredis: "6"
-    "@boringnode/bus>ioredis": "6"

@@ -2,7 +2,6 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { growthRow } from '../src/breadth/growth.js'
 import { drawChart } from '../src/chart/draw.js'
 import { formatTable } from '../src/harness/report.js'
 import { ResultsFile } from '../src/harness/results.js'
@@ -39,15 +38,6 @@ test('a table lines up its cells, with units', () => {
     '  a       1.5 µs',
     '  longer    20 B      2',
   ])
-})
-
-test('growth that outruns the job is marked', () => {
-  const sizes = [1, 100, 1000, 10_000]
-  const faultOf = (sampleAt) => growthRow('call', sizes, sizes.map(sampleAt)).fault
-  expect(faultOf((n) => ({ ns: n * Math.log(n + 9), bytes: 50 * n }))).toBe('')
-  expect(faultOf((n) => ({ ns: n * n, bytes: 0 }))).toBe('time WORSE THAN LINEAR')
-  expect(faultOf((n) => ({ ns: 70, bytes: n * n }))).toBe('memory WORSE THAN LINEAR')
-  expect(faultOf((n) => ({ ns: n, bytes: 0, flat: true }))).toBe('time NOT CONSTANT')
 })
 
 test("the service's check refuses another key's product, and a torn one", () => {

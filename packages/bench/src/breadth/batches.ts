@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { flat, type Group, giving, listOf, loadAll, noLoad, TTL } from './group.js'
 
 export const batches: Group = {
@@ -15,14 +16,26 @@ export const batches: Group = {
     await cache.warm(stored, loadAll, TTL)
     const family = cache.family<string, string>('family', { ...TTL, loadMany: loadAll })
     const bloom = cache.bloom('ids')
-    const held = (result: string[], read: () => unknown) =>
-      fixture.held(cache, 1, { ...giving(result, read), hitsEach: count })
+    const rebuild = () => bloom.rebuild(() => stored, { capacity: count })
+    const built = (result: unknown, use: () => unknown) => ({ ...giving(result, use), beforeRound: rebuild })
+    const held = (keys: string[], read: (keys: string[]) => unknown) => ({
+      ...fixture.held(cache, 1, { ...giving(keys, () => read(keys)), hitsEach: count }),
+      // Key by key: one large batch fills only a few hundred copies each time that it is read.
+      beforeRound: () =>
+        fixture
+          .held(
+            cache,
+            count,
+            giving(undefined, (index) => read(keys.slice(index, index + 1))),
+          )
+          .beforeRound?.(),
+    })
     const replies = cold.map((key) => [null, key])
     const gets = cold.map((key) => ['get', key])
     const loadAgain = () => cache.getOrLoadMany(loaded, loadAll, TTL)
     return {
-      'client.mget, hot': await held(hot, () => client.mget(hot)),
-      'getOrLoadMany, hot': await held(hotEntries, () => cache.getOrLoadMany(hotEntries, loadAll, TTL)),
+      'client.mget, hot': held(hot, (keys) => client.mget(keys)),
+      'getOrLoadMany, hot': held(hotEntries, (keys) => cache.getOrLoadMany(keys, loadAll, TTL)),
       'client.mget, cold': giving(cold, () => client.mget(cold)),
       'client.get, cold, all at once': giving(cold, () => Promise.all(cold.map((key) => client.get(key)))),
       'client.pipeline': giving(replies, () => client.pipeline(gets).exec()),
@@ -42,18 +55,17 @@ export const batches: Group = {
         ...giving({ keys: count, loaded: count }, () => cache.warm(loaded, loadAll, TTL)),
         beforeOperation: () => cache.invalidate(loaded),
       },
-      'keepFresh, until all are loaded': {
-        ...giving(count, () => {
-          let stop: () => void
-          return new Promise((resolve) => {
-            let asked = 0
-            const loader = (missing: string[]) => {
-              asked += missing.length
-              if (asked >= count) resolve(asked)
-              return loadAll(missing)
-            }
-            stop = cache.keepFresh(loaded, loader, { ...TTL, every: '1m' })
-          }).finally(() => stop())
+      'keepFresh, until the last is stored': {
+        ...giving(count, async () => {
+          let asked = 0
+          const loader = (missing: string[]) => {
+            asked += missing.length
+            return loadAll(missing)
+          }
+          const stop = cache.keepFresh(loaded, loader, { ...TTL, every: '1m' })
+          while (!(await cache.peek(`loaded:${count - 1}`)) || asked < count) await setImmediate()
+          stop()
+          return asked
         }),
         beforeOperation: () => cache.invalidate(loaded),
       },
@@ -75,13 +87,13 @@ export const batches: Group = {
       },
       'family.invalidate': giving(undefined, () => family.invalidate(loaded)),
       'family.invalidateAfter': giving('saved', () => family.invalidateAfter(loaded, () => 'saved')),
-      'bloom.rebuild': giving(count, () => bloom.rebuild(() => stored, { capacity: count })),
-      'bloom.add': giving(undefined, () => bloom.add(stored)),
-      'bloom.mightHave': giving(
+      'bloom.rebuild': giving(count, rebuild),
+      'bloom.add': built(undefined, () => bloom.add(stored)),
+      'bloom.mightHave': built(
         listOf(count, () => true),
         () => bloom.mightHave(stored),
       ),
-      'bloom.isBuilt': flat(giving(true, () => bloom.isBuilt())),
+      'bloom.isBuilt': flat(built(true, () => bloom.isBuilt())),
     }
   },
 }

@@ -1,22 +1,37 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { until } from '@hotkeep/testkit'
 import { createHotCache, type HotCache, type HotCacheOptions, type Rule } from 'hotkeep'
 import { Cluster, type Redis } from 'ioredis'
-import { inThousands } from '../contenders/local.js'
+import type { DatabaseName } from '../cdc/databases.js'
 import { connectTo, type Target } from '../harness/topologies.js'
-import type { Call } from './group.js'
+import { type Call, listOf } from './group.js'
 
-export const SETTINGS = {
-  standalone: { topology: 'standalone', options: {} },
-  Cluster: { topology: 'Cluster', options: {} },
+export type Setting = 'standalone' | 'Cluster' | 'broadcast' | 'observe' | DatabaseName
+
+/** Redis is standalone, and the options are the defaults, unless a setting says otherwise. */
+export const SETTINGS: Record<
+  Setting,
+  { topology?: Target['topology']; options?: HotCacheOptions; database?: DatabaseName }
+> = {
+  standalone: {},
+  Cluster: { topology: 'Cluster' },
   // In broadcast mode a copy ends at `maxStale`, and the largest set takes longer than the default to fill.
-  broadcast: { topology: 'standalone', options: { invalidation: 'broadcast', maxStale: '1m' } },
-  observe: { topology: 'standalone', options: { mode: 'observe' } },
-} satisfies Record<string, { topology: Target['topology']; options: HotCacheOptions }>
+  broadcast: { options: { invalidation: 'broadcast', maxStale: '1m' } },
+  observe: { options: { mode: 'observe' } },
+  MariaDB: { database: 'MariaDB' },
+  PostgreSQL: { database: 'PostgreSQL' },
+}
 
-export type Setting = keyof typeof SETTINGS
+/** A setting, and the servers that were started for it. */
+export interface Site {
+  setting: Setting
+  target: Target
+  /** The database's URL. */
+  source: string | undefined
+}
+
 export type AnyCache = HotCache<Redis | Cluster>
 
 /** Keys under `hot:` are hot from their first read and stay so for the whole run. No other key ever is. */
@@ -25,14 +40,19 @@ const RULES: Rule[] = [
   { match: '*', threshold: 1e9 },
 ]
 
+/** The SDK has at most 512 fills in flight, and a read beyond them fills nothing. */
+const FILLS_AT_ONCE = 500
+
 /** What a group of calls is set up with, for one size. */
 export class Fixture {
   readonly target: Target
+  readonly source: string | undefined
   readonly redis: Redis | Cluster
   readonly options: HotCacheOptions
   readonly #cleanUps: (() => unknown)[] = []
 
-  constructor(target: Target, setting: Setting) {
+  constructor({ setting, target, source }: Site) {
+    this.source = source
     this.target = target
     this.redis = connectTo(target)
     this.options = {
@@ -56,24 +76,34 @@ export class Fixture {
     return cache
   }
 
-  /** Runs `call` for each of `count` indexes until all of them are local, and fails it if they do not stay so. */
-  async held(cache: AnyCache, count: number, call: Call): Promise<Call> {
-    const indexes = Array.from({ length: count }, (_, index) => index)
+  /** `call` as a hot read: its first `count` indexes are made local before it is timed, and must stay so. */
+  held(cache: AnyCache, count: number, call: Call): Call {
+    if (this.options.mode === 'observe') return call
     const localHits = () => cache.stats().localHits / (call.hitsEach ?? 1)
-    const isServing = this.options.mode !== 'observe'
-    const allLocal = async () => {
-      const before = localHits()
-      await inThousands(indexes, call.operation)
-      return !isServing || localHits() - before >= count
+    async function beforeRound(): Promise<void> {
+      for (let first = 0; first < count; first += FILLS_AT_ONCE) {
+        const length = Math.min(FILLS_AT_ONCE, count - first)
+        const areLocal = async () => {
+          const before = localHits()
+          await Promise.all(listOf(length, (offset) => call.operation(first + offset)))
+          return localHits() - before >= length
+        }
+        await until(areLocal, { message: 'hot reads to be local' })
+      }
     }
-    const beforeRound = () => until(allLocal, { timeout: 60_000, message: `${count} reads to be local` })
-    await beforeRound()
-    return isServing ? { ...call, beforeRound, localHits } : call
+    return { ...call, beforeRound, localHits }
   }
 
   folder(): string {
     const path = mkdtempSync(join(tmpdir(), 'hotkeep-bench-'))
     this.defer(() => rmSync(path, { recursive: true, force: true }))
+    return path
+  }
+
+  /** Saves a temporary file, and gives its path. */
+  file(name: string, lines: string[]): string {
+    const path = join(this.folder(), name)
+    writeFileSync(path, `${lines.join('\n')}\n`)
     return path
   }
 

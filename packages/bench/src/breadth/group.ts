@@ -8,14 +8,14 @@ export interface Group {
   /** The least, a usual one, ten times that, and the most. */
   sizes: [number, number, number, number]
   settings: Setting[]
-  /** By name, and run in this order. */
+  /** By name, and run in this order. After a call fails, the rest get a new set-up, so none may count on another. */
   setUp(fixture: Fixture, size: number): Promise<Record<string, Call>>
 }
 
 export interface Call extends Workload {
   /** The job does not grow with the input, so neither should the call. */
   flat?: boolean
-  /** It can be made just once. */
+  /** It is made just once: it cannot be repeated, or starts a process. */
   once?: boolean
   /** Local hits that one operation makes. Default 1. */
   hitsEach?: number

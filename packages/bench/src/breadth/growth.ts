@@ -1,18 +1,22 @@
-import { figure } from '../harness/report.js'
-import type { Cell } from '../harness/suite.js'
-
 /** One call at one size. */
 export interface Sample {
-  ns: number
+  ns?: number
   bytes: number
   /** The job does not grow with the size. */
   flat?: boolean | undefined
 }
 
+export interface Row {
+  call: string
+  /** By size, as far as it got. */
+  samples: Sample[]
+  failure?: string
+}
+
+/** Compiled code and the timers' own work move the heap by nearly this much between two collections. */
+export const NOISE_BYTES = 500_000
 /** Processor caches and the collector alone can make each item this much dearer in a larger input. */
 const LEEWAY = 2.5
-/** Less memory than this is mostly the measuring's own. */
-const LEAST_BYTES = 1000
 
 /** Says whether `costs` outgrow `sizes` from any size to the next, or grow past the usual size when they should not. */
 function faultOf(sizes: number[], costs: number[], flat: boolean | undefined): string | undefined {
@@ -21,26 +25,16 @@ function faultOf(sizes: number[], costs: number[], flat: boolean | undefined): s
   return flat && Math.max(...costs.slice(1)) > 2 * LEEWAY * (costs[1] as number) ? 'NOT CONSTANT' : undefined
 }
 
-/** `sizes` are the least, a usual one, ten times that, and the most. */
-export function growthRow(call: string, sizes: number[], samples: Sample[]): Record<string, Cell> {
-  const [least, usual, tenfold] = samples as [Sample, Sample, Sample]
-  const bytes = samples.map((sample) => Math.max(sample.bytes, LEAST_BYTES))
-  const faults = {
-    time: faultOf(
-      sizes,
-      samples.map(({ ns }) => ns),
-      least.flat,
-    ),
-    memory: faultOf(sizes, bytes, least.flat),
+/** How a row grows faster than its job, or ''. `sizes` are the least, a usual one, ten times that, and the most. */
+export function faultsOf(sizes: number[], { samples }: Row): string {
+  const costs = {
+    time: samples.flatMap(({ ns }) => ns ?? []),
+    memory: samples.map(({ bytes }) => Math.max(bytes, NOISE_BYTES)),
   }
-  return {
-    call,
-    ...Object.fromEntries(samples.map(({ ns }, at) => [`at ${figure(sizes[at] as number)}`, { ns }])),
-    'time x': tenfold.ns / usual.ns,
-    memory: { bytes: usual.bytes },
-    'memory x': (bytes[2] as number) / (bytes[1] as number),
-    fault: Object.entries(faults)
-      .flatMap(([what, fault]) => (fault ? `${what} ${fault}` : []))
-      .join(', '),
-  }
+  return Object.entries(costs)
+    .flatMap(([what, each]) => {
+      const fault = faultOf(sizes, each, samples[0]?.flat)
+      return fault ? `${what} ${fault}` : []
+    })
+    .join(', ')
 }

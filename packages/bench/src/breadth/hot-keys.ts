@@ -5,7 +5,7 @@ import { registerMetrics as toPrometheus } from 'hotkeep/prometheus'
 import { Registry } from 'prom-client'
 import { inThousands } from '../contenders/local.js'
 import type { AnyCache } from './fixture.js'
-import { type Call, flat, type Group, giving, listOf, loadAll, TTL } from './group.js'
+import { type Call, flat, type Group, giving, listOf, loadAll, noLoad, TTL } from './group.js'
 
 class OnDemandReader extends MetricReader {
   protected async onShutdown() {}
@@ -26,7 +26,7 @@ export function scrapes(cache: AnyCache): Record<string, Call> {
   }
 }
 
-/** Every key has a copy of a string and one of an entry. Keys are built anew for each call, as an app builds them. */
+/** Half of the keys are strings and half are entries. Keys are built anew for each call, as an app builds them. */
 export const hotKeys: Group = {
   input: 'hot keys',
   sizes: [1, 1000, 10_000, 100_000],
@@ -35,15 +35,23 @@ export const hotKeys: Group = {
     const cache = await fixture.open()
     const { client } = cache
     const keyAt = (index: number) => `hot:product:${index % count}`
-    const keys = listOf(count, keyAt)
-    await inThousands(keys, (key) => fixture.redis.set(key, key))
-    await cache.warm(keys, loadAll, { ...TTL, batchSize: 1000 })
-    const hot = (read: (key: string) => unknown) =>
-      fixture.held(cache, count, { operation: (index) => read(keyAt(index)), expected: keyAt })
+    const half = Math.ceil(count / 2)
+    const [stringAt, entryAt] = [(index: number) => keyAt(2 * index), (index: number) => keyAt(2 * index + 1)]
+    await inThousands(listOf(half, stringAt), (key) => fixture.redis.set(key, key))
+    await cache.warm(listOf(half, entryAt), loadAll, { ...TTL, batchSize: 1000 })
+    const hot = (at: typeof keyAt, read: (key: string) => unknown) =>
+      fixture.held(cache, half, { operation: (index) => read(at(index)), expected: at })
+    const hotGet = hot(stringAt, (key) => client.get(key))
+    const hotEntry = hot(entryAt, (key) => cache.getOrLoad(key, noLoad, TTL))
+    // Every other call is timed beside the copies, too. Observe mode has none, and needs only the counts.
+    for (let index = 0; index < count; index++) cache.record(keyAt(index))
+    await hotGet.beforeRound?.()
+    await hotEntry.beforeRound?.()
+    const [family, wrapped] = [cache.family('retired'), cache.wrap(keyAt, { ...TTL, key: keyAt })]
     const listener = () => {}
     const constant = {
-      'client.get, hot': await hot((key) => client.get(key)),
-      'getOrLoad, hot': await hot((key) => cache.getOrLoad(key, () => key, TTL)),
+      'client.get, hot': hotGet,
+      'getOrLoad, hot': hotEntry,
       'client.get, cold': giving(null, (index) => client.get(`absent:${index}`)),
       'client.set': giving('OK', (index) => client.set(`written:${index % 100}`, index)),
       'record, hot': giving(true, (index) => cache.record(keyAt(index))),
@@ -51,6 +59,8 @@ export const hotKeys: Group = {
       isHot: giving(true, (index) => cache.isHot(keyAt(index))),
       explain: giving(true, (index) => cache.explain(keyAt(index)).hot),
       entryKey: giving(true, (index) => cache.entryKey(keyAt(index)).startsWith('hk:')),
+      'family.key': giving(true, (index) => family.key(index).includes(`${index}`)),
+      'wrap: key': { operation: (index: number) => wrapped.key(index), expected: keyAt },
       stats: giving(count, () => cache.stats().hotKeys),
       ...scrapes(cache),
       'on, once and off': giving(
@@ -59,11 +69,14 @@ export const hotKeys: Group = {
           cache.on('hot', listener).off('hot', listener).once('hot', listener).off('hot', listener) === cache,
       ),
       invalidate: giving(undefined, (index) => cache.invalidate(`absent:${index}`)),
-      'invalidate, confirmed': giving(undefined, (index) =>
-        cache.invalidate(`absent:${index}`, { confirm: true }),
-      ),
+      // For `maxStale` after a flush this waits that long, which is a minute in the broadcast setting.
+      ...(fixture.options.invalidation !== 'broadcast' && {
+        'invalidate, confirmed': giving(undefined, (index) =>
+          cache.invalidate(`absent:${index}`, { confirm: true }),
+        ),
+      }),
       invalidateTags: giving(undefined, () => cache.invalidateTags('tag')),
-      'family.retire': giving(undefined, () => cache.family('retired').retire()),
+      'family.retire': giving(undefined, () => family.retire()),
       // In broadcast mode these two drop every copy, so there they are timed with none.
       sync: giving(undefined, () => cache.sync()),
       withLock: giving('done', () => withLock(client, 'lock', () => 'done')),

@@ -4,13 +4,14 @@ import { flat, type Group, giving, listOf } from './group.js'
 export const keyv: Group = {
   input: 'keys in the Keyv store',
   sizes: [1, 100, 1000, 10_000],
-  settings: ['standalone'],
+  settings: ['standalone', 'Cluster'],
   async setUp(fixture, count) {
     const store = new HotkeepStore(await fixture.open())
     const keys = listOf(count, (index) => `key:${index}`)
     const yeses = listOf(count, () => true)
     const entries = keys.map((key) => ({ key, value: key }))
     const setAll = () => store.setMany(entries)
+    await setAll()
     return {
       setMany: giving(yeses, setAll),
       getMany: giving(keys, () => store.getMany(keys)),

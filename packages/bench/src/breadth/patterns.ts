@@ -16,6 +16,10 @@ export const patterns: Group = {
     const [fields, scored] = [loadAll(users), users.flatMap((user, score) => [score, user])]
     const online = onlineCount(client, 'online')
     fixture.defer(() => online.close())
+    const beatAll = () => {
+      for (const user of users) online.heartbeat(user)
+      return online.flush()
+    }
     const saleWithRoom = async (name: string) => {
       const sale = flashSale(client, name)
       await sale.open({ stock: count + 1 })
@@ -30,11 +34,16 @@ export const patterns: Group = {
       'withTtl: lpush': written((key) => expiring.lpush(key, users)),
       'withTtl: rpush': written((key) => expiring.rpush(key, users)),
       'withTtl: zadd': written((key) => expiring.zadd(key, scored)),
-      'onlineCount: a heartbeat each, flush': giving(undefined, () => {
-        for (const user of users) online.heartbeat(user)
-        return online.flush()
+      'onlineCount: a heartbeat each, flush': giving(undefined, beatAll),
+      'onlineCount: count': {
+        ...giving(true, async () => Math.abs((await online.count()) / count - 1) < 0.05),
+        beforeRound: beatAll,
+      },
+      'onlineCount: a heartbeat each, close': giving(undefined, () => {
+        const closing = onlineCount(client, 'closing')
+        for (const user of users) closing.heartbeat(user)
+        return closing.close()
       }),
-      'onlineCount: count': giving(true, async () => Math.abs((await online.count()) / count - 1) < 0.05),
       'flashSale: open, all enter': giving(
         count,
         async (index) => (await saleWithRoom(`sale${index}`)).winners,

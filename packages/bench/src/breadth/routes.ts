@@ -2,7 +2,7 @@
 import { until } from '@hotkeep/testkit'
 import { MAX_LISTED_KEYS } from 'hotkeep/protocol'
 import { startDetector } from 'hotkeep-detector'
-import { command } from './commands.js'
+import { detectorCommand } from './command.js'
 import type { Fixture } from './fixture.js'
 import { type Call, flat, type Group, giving, listOf } from './group.js'
 
@@ -30,7 +30,7 @@ async function serve(fixture: Fixture) {
   const route = (method: string, path: string, wanted: string, input?: () => object) =>
     giving(true, async () => (await send(method, path, input?.())).includes(wanted))
   const cli = (args: string[], wanted: string) =>
-    command([...args, '--url', `${detector.url}`, '--json'], wanted)
+    detectorCommand([...args, '--url', `${detector.url}`, '--json'], wanted)
   /** By path, each with text that its answer must hold. */
   const gets = (wanted: Record<string, string>): Record<string, Call> =>
     Object.fromEntries(

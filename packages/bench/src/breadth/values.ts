@@ -23,24 +23,26 @@ export const values: Group = {
     await Promise.all(['hot:rows', 'hot:frozen', 'rows'].map((key) => cache.set(key, rows, TTL)))
     const family = cache.family('hot:family', { ...TTL, load: () => rows })
     const wrapped = cache.wrap(() => rows, { ...TTL, key: () => 'hot:wrapped' })
+    const reloaded = cache.wrap(() => rows, { ...TTL, key: () => 'wrapped' })
     const method = cached<void, []>(cache, { ...TTL, key: () => 'hot:method' })(async () => rows, {} as never)
     const hot = (result: unknown, read: Call['operation']) => fixture.held(cache, 1, giving(result, read))
     const shared = (call: Call) => (call.localHits ? flat(call) : call)
     return {
-      'client.get, hot': shared(await hot(text, () => client.get('hot:text'))),
-      'client.getBuffer, hot': await hot(buffer, () => client.getBuffer('hot:text')),
-      'client.hgetall, hot': await hot(hash, () => client.hgetall('hot:hash')),
-      'getOrLoad, hot': await hot(rows, () => cache.getOrLoad('hot:rows', noLoad, TTL)),
-      'getOrLoad, hot, frozen': shared(await hot(rows, () => cache.getOrLoad('hot:frozen', noLoad, FROZEN))),
-      'family.get, hot': await hot(rows, () => family.get(1)),
-      'wrap, hot': await hot(rows, () => wrapped()),
-      '@cached, hot': await hot(rows, () => method()),
+      'client.get, hot': shared(hot(text, () => client.get('hot:text'))),
+      'client.getBuffer, hot': hot(buffer, () => client.getBuffer('hot:text')),
+      'client.hgetall, hot': hot(hash, () => client.hgetall('hot:hash')),
+      'getOrLoad, hot': hot(rows, () => cache.getOrLoad('hot:rows', noLoad, TTL)),
+      'getOrLoad, hot, frozen': shared(hot(rows, () => cache.getOrLoad('hot:frozen', noLoad, FROZEN))),
+      'family.get, hot': hot(rows, () => family.get(1)),
+      'wrap, hot': hot(rows, () => wrapped()),
+      '@cached, hot': hot(rows, () => method()),
       'client.get, cold': giving(text, () => client.get('text')),
       'getOrLoad, from Redis': giving(rows, () => cache.getOrLoad('rows', noLoad, TTL)),
       'invalidate, then getOrLoad loads': giving(rows, async () => {
         await cache.invalidate('loaded')
         return cache.getOrLoad('loaded', () => rows, TTL)
       }),
+      'wrap: invalidate, then a call loads': giving(rows, () => reloaded.invalidate().then(() => reloaded())),
       peek: giving(rows, async () => (await cache.peek('rows'))?.value),
       'client.set': giving('OK', () => client.set('text', text)),
       set: giving(undefined, () => cache.set('rows', rows, TTL)),

@@ -100,11 +100,23 @@ export async function layeredLoader(params: EntryParams): Promise<Workload> {
   return reading(reader, params)
 }
 
+/** Its manual's way for the heaviest loads. A hit makes no promise, where every other contender's does. */
+export async function layeredLoaderShortCircuit(params: EntryParams): Promise<Workload> {
+  const { load, fill } = database(params.rows)
+  const loader = await layeredLoaderAt(params, 10_000, load)
+  const reader: Reader = {
+    get: (key) => loader.getInMemoryOnly(key) || loader.getAsyncOnly(key),
+    getMany: (keys) => loader.getMany(keys),
+  }
+  await fill(reader)
+  return reading(reader, params)
+}
+
 /** Its `getMany` takes no loader, so it does a little less than the others. */
 export async function cacheable(params: EntryParams): Promise<Workload> {
-  const { rows, local } = params
+  const { rows, local, shared = false } = params
   const { load, fill } = database(rows)
-  const cache = cacheableAt(params, local)
+  const cache = cacheableAt(params, local && { useClone: !shared })
   const reader: Reader = {
     get: (key) => cache.getOrSet(key, () => load(key), { throwErrors: true }),
     getMany: (keys) => cache.getMany(keys),

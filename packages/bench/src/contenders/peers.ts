@@ -1,9 +1,7 @@
 // The cache-aside peers, each on Redis with an optional in-process tier.
-import KeyvRedis from '@keyv/redis'
-import { BentoCache, bentostore } from 'bentocache'
-import { memoryDriver } from 'bentocache/drivers/memory'
-import { redisBusDriver, redisDriver } from 'bentocache/drivers/redis'
-import { Cacheable, createKeyv, Keyv } from 'cacheable'
+import { BentoCache, bentostore, memoryDriver, redisBusDriver, redisDriver } from '@hotkeep/bench-bentocache'
+import { createKeyv as keyvInRedis } from '@keyv/redis'
+import { Cacheable, createKeyv as keyvInMemory } from 'cacheable'
 import { Redis } from 'ioredis'
 import { createNotificationPair, Loader, RedisCache } from 'layered-loader'
 
@@ -14,7 +12,10 @@ export interface Address {
 
 export const TTL_MS = 3_600_000
 
-export function bentocacheAt({ host, port }: Address, local: Parameters<typeof memoryDriver>[0] | false) {
+export function bentocacheAt(
+  { host, port }: Address,
+  local: Parameters<typeof memoryDriver>[0] | false,
+): BentoCache<{ store: ReturnType<typeof bentostore> }> {
   const connection = { host, port }
   const store = bentostore().useL2Layer(redisDriver({ connection }))
   if (local) store.useL1Layer(memoryDriver(local)).useBus(redisBusDriver({ connection }))
@@ -47,13 +48,8 @@ export async function layeredLoaderAt<Row extends { key: string }>(
   return loader
 }
 
-/** `true` gives its default in-process tier, which has no limit. */
-export function cacheableAt({ host, port }: Address, local: boolean | { lruSize: number }): Cacheable {
-  const redis = new Keyv({ store: new KeyvRedis(`redis://${host}:${port}`) })
-  if (!local) return new Cacheable({ primary: redis, ttl: TTL_MS })
-  return new Cacheable({
-    ...(local !== true && { primary: createKeyv(local) }),
-    secondary: redis,
-    ttl: TTL_MS,
-  })
+export function cacheableAt({ host, port }: Address, local: Parameters<typeof keyvInMemory>[0] | false) {
+  const redis = keyvInRedis(`redis://${host}:${port}`)
+  const tiers = local ? { primary: keyvInMemory(local), secondary: redis } : { primary: redis }
+  return new Cacheable({ ...tiers, ttl: TTL_MS })
 }

@@ -1,5 +1,5 @@
-import { startProcess } from '@hotkeep/testkit'
-import type { Assignment } from './contender-process.js'
+import { entrant } from './entrant.js'
+import { type Remote, startRemote } from './remote.js'
 import { type Spread, spreadOf } from './statistics.js'
 import type { Comparison } from './suite.js'
 
@@ -12,10 +12,9 @@ export interface Standing {
   target: number | undefined
 }
 
-const CONTENDER_PROCESS = new URL('./contender-process.js', import.meta.url)
+const ENTRANT = new URL('./entrant.js', import.meta.url)
 const FULL = { rounds: 7, roundTime: 300 }
 const QUICK = { rounds: 2, roundTime: 5 }
-const HUNG_AFTER_MS = 120_000
 
 /**
  * Gives each contender its own process, so that none shapes another's compiled code or heap, and runs one
@@ -27,32 +26,26 @@ export async function compare<Params>(comparison: Comparison<Params>, quick: boo
   const stray = Object.keys(targets).find((label) => !(label in comparison.contenders))
   if (stray) throw new Error(`${comparison.name}: the target "${stray}" names no contender`)
 
-  const entrants = Object.entries(comparison.contenders).map(([label, { name }]) => {
-    const child = startProcess(CONTENDER_PROCESS)
-    async function call<Result>(step: string, argument: unknown): Promise<Result> {
-      const timer = setTimeout(child.kill, HUNG_AFTER_MS)
-      try {
-        return await child.call<Result>(step, argument)
-      } catch (cause) {
-        throw new Error(`${comparison.name}, ${label}: ${cause}`, { cause })
-      } finally {
-        clearTimeout(timer)
-      }
-    }
-    const assignment: Assignment = { module: String(comparison.module), name, params, callers, statistic }
-    return { label, child, call, assignment, times: [] as number[] }
-  })
+  const blame = (label: string) => (cause: unknown) => {
+    throw new Error(`${comparison.name}, ${label}: ${cause}`, { cause })
+  }
+  const entrants: { label: string; remote: Remote<Awaited<ReturnType<typeof entrant>>>; times: number[] }[] =
+    []
   try {
-    for (const { call, assignment } of entrants) await call('setUp', assignment)
-    for (const { call } of entrants) await call('warmUp', roundTime)
+    for (const [label, { name }] of Object.entries(comparison.contenders)) {
+      const assignment = { module: String(comparison.module), name, params, callers, statistic }
+      const remote = await startRemote(ENTRANT, entrant, assignment).catch(blame(label))
+      entrants.push({ label, remote, times: [] })
+    }
+    for (const { label, remote } of entrants) await remote.call('warmUp', roundTime).catch(blame(label))
     for (let round = 0; round < rounds; round++) {
       const lead = round % entrants.length
-      for (const { call, times } of [...entrants.slice(lead), ...entrants.slice(0, lead)]) {
-        times.push(await call<number>('round', roundTime))
+      for (const { label, remote, times } of [...entrants.slice(lead), ...entrants.slice(0, lead)]) {
+        times.push(await remote.call('round', roundTime).catch(blame(label)))
       }
     }
   } finally {
-    await Promise.all(entrants.map(({ child }) => child.kill()))
+    await Promise.all(entrants.map(({ remote }) => remote.kill()))
   }
   return entrants.map(({ label, times }) => ({
     label,

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs'
-import { availableParallelism, cpus, totalmem, type } from 'node:os'
 import type { Standing } from './compare.js'
 import type { Spread } from './statistics.js'
 import type { Cell, Measure, Table } from './suite.js'
@@ -56,6 +54,7 @@ export function formatCell(cell: Cell): string {
 }
 
 export function formatTable({ name, rows }: Table): string {
+  if (rows.length === 0) return name
   const headings = [...new Set(rows.flatMap(Object.keys))]
   const columns = headings.map((heading) => {
     const texts = [heading, ...rows.map((row) => formatCell(row[heading] ?? ''))]
@@ -65,22 +64,4 @@ export function formatTable({ name, rows }: Table): string {
   })
   const lineAt = (line: number) => `  ${columns.map((texts) => texts[line]).join('  ')}`.trimEnd()
   return [name, lineAt(0), ...rows.map((_, row) => lineAt(row + 1))].join('\n')
-}
-
-function manifest(folder: string): { version: string; dependencies: Record<string, string> } {
-  return JSON.parse(readFileSync(new URL(`../../${folder}/package.json`, import.meta.url), 'utf8'))
-}
-
-/** The hardware and every version that the figures depend on. */
-export function formatHeading(serverBanner: string): string {
-  const libraries = Object.entries(manifest('.').dependencies)
-    .filter(([, range]) => !range.startsWith('workspace:'))
-    .map(([name]) => `${name} ${manifest(`node_modules/${name}`).version}`)
-  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`
-  return [
-    `${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory}, ${type()} ${process.arch}`,
-    `Node ${process.versions.node}, ${serverBanner.replace(/ sha=.*/, '')} on loopback`,
-    libraries.join(', '),
-    'Each figure is the median of the rounds, with the lowest and the highest in brackets.',
-  ].join('\n')
 }

@@ -1,11 +1,10 @@
-import { deepStrictEqual } from 'node:assert'
 import { setImmediate } from 'node:timers/promises'
+import { check, checkLocal } from './checks.js'
 import { percentile } from './statistics.js'
 import type { Statistic, Workload } from './suite.js'
 
 /** Between batches the event loop turns, as it does in a server, so that timers and sockets are served. */
 const BATCH_MS = 5
-const LEAST_HIT_RATIO = 0.9
 const PERCENTILES = { p50: 0.5, p99: 0.99 }
 
 /** Times rounds of one workload. */
@@ -40,9 +39,7 @@ export class Stopwatch {
     const firstIndex = this.#nextIndex
     const firstHits = workload.localHits?.() ?? 0
     const time = await this.#time(ms)
-    const operations = this.#nextIndex - firstIndex
-    const hits = workload.localHits ? workload.localHits() - firstHits : operations
-    if (hits < operations * LEAST_HIT_RATIO) throw new Error(`Only ${hits} of ${operations} reads were local`)
+    if (workload.localHits) checkLocal(workload.localHits() - firstHits, this.#nextIndex - firstIndex)
     return time * 1e6
   }
 
@@ -95,11 +92,6 @@ export class Stopwatch {
   #check(result: unknown, index: number): void {
     check(result, this.#workload.expected(index))
   }
-}
-
-/** Throws unless the two are equal, prototypes apart. */
-export function check(result: unknown, expected: unknown): void {
-  deepStrictEqual(structuredClone(result), structuredClone(expected))
 }
 
 async function repeat(workload: Workload, first: number, count: number): Promise<unknown> {

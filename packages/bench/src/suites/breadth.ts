@@ -1,62 +1,61 @@
-import { SETTINGS } from '../breadth/fixture.js'
+import { startSourceDatabase } from '../breadth/cdc.js'
+import { SETTINGS, type Setting, type Site } from '../breadth/fixture.js'
 import { GROUPS } from '../breadth/groups.js'
-import { growthRow, type Sample } from '../breadth/growth.js'
+import { NOISE_BYTES } from '../breadth/growth.js'
 import { type SamplerParams, sampler } from '../breadth/sampler.js'
+import { SET_UP, survey } from '../breadth/survey.js'
+import { type Findings, growthTable, summaryTables } from '../breadth/tables.js'
 import { startRemote } from '../harness/remote.js'
-import { figure } from '../harness/report.js'
 import type { Bench, Suite } from '../harness/suite.js'
-import { startTarget } from '../harness/topologies.js'
+import { startTarget, type Target } from '../harness/topologies.js'
 
 const SAMPLER = new URL('../breadth/sampler.js', import.meta.url)
 const QUICK_SIZES = [1, 2, 20]
+const LIMITS = { setUp: 90_000, call: 40_000 }
+const LEGEND = `"time x" is the growth from the second size, a usual one, to ten times that.
+"kept" is what a call leaves after a full collection, its result included, and is blank under ${NOISE_BYTES / 1000} kB.
+For a command it is the resident memory at its end.
+`
 
-async function measureGroup(bench: Bench, name: string, params: SamplerParams): Promise<void> {
-  const sizes = bench.size(GROUPS[params.group].sizes, QUICK_SIZES)
-  const { call, kill } = await startRemote(SAMPLER, sampler, params)
-  bench.defer(kill)
-  // The first pass only warms the compiler up.
-  if (!bench.quick) await call('sampleAll', sizes[1] as number, true)
-  const passes: { samples: Record<string, Sample>; kept: number }[] = []
-  for (const size of sizes) passes.push(await call('sampleAll', size))
-  await kill()
-  const rows = Object.keys(passes[0]?.samples ?? {}).map((call) =>
-    growthRow(
-      call,
-      sizes,
-      passes.map(({ samples }) => samples[call] as Sample),
-    ),
-  )
-  const kept = passes.map(({ kept }, at) => [`at ${figure(sizes[at] as number)}`, { bytes: kept }])
-  bench.table({
-    name,
-    rows: [...rows, { call: '(heap and buffers, once set up)', ...Object.fromEntries(kept) }],
-  })
+/** Starts each Redis when a setting first needs it. */
+function sitesOf(bench: Bench): (setting: Setting) => Promise<Site> {
+  const targets: Partial<Record<Target['topology'], Target>> = {}
+  return async (setting) => {
+    const { topology = 'standalone', database } = SETTINGS[setting]
+    targets[topology] ??= await startTarget(bench, topology)
+    return {
+      setting,
+      target: targets[topology],
+      source: database && (await startSourceDatabase(bench, database)),
+    }
+  }
 }
 
 export default {
   description: 'how the time and memory of each call, command and route grow with its input',
   async run(bench) {
-    console.log(
-      '"time x" and "memory x" are the growth from the second size, a usual one, to ten times that.',
-    )
-    console.log(
-      '"memory" is what one call allocates at the usual size; for a command, its resident memory at the end.\n',
-    )
-    const targets = {
-      standalone: await startTarget(bench, 'standalone'),
-      Cluster: await startTarget(bench, 'Cluster'),
-    }
-    for (const group of Object.keys(GROUPS) as (keyof typeof GROUPS)[]) {
+    console.log(LEGEND)
+    const siteFor = sitesOf(bench)
+    const findings: Findings[] = []
+    for (const group of Object.keys(GROUPS) as SamplerParams['group'][]) {
       for (const setting of GROUPS[group].settings) {
         const name = `${GROUPS[group].input}, ${setting}`
-        const params = {
-          group,
-          setting,
-          target: targets[SETTINGS[setting].topology],
-          roundMs: bench.size(10, 0.5),
-        }
-        if (bench.wants(name)) await measureGroup(bench, name, params)
+        if (!bench.wants(name)) continue
+        const began = performance.now()
+        const sizes = bench.size(GROUPS[group].sizes, QUICK_SIZES)
+        const rows = await siteFor(setting)
+          .then((site) => {
+            const params = { ...site, group, budgetMs: bench.size(30, 1) }
+            return survey(() => startRemote(SAMPLER, sampler, params), sizes, LIMITS)
+          })
+          .catch((error) => [{ call: SET_UP, samples: [], failure: String(error) }])
+        findings.push({ name, sizes, rows })
+        const seconds = Math.round((performance.now() - began) / 1000)
+        bench.table(growthTable({ name, sizes, rows }))
+        console.log(`That took ${seconds} s.\n`)
       }
     }
+    for (const table of summaryTables(findings)) bench.table(table)
+    if (findings.some(({ rows }) => rows.some(({ failure }) => failure))) throw new Error('Some rows failed')
   },
 } satisfies Suite

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import { type ChildHandle, type RedisServer, startProcess, until } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
 import type { CdcConfig, CdcStatus } from 'hotkeep-cdc'
-import { DATABASES, type Database } from '../cdc/databases.js'
+import { DATABASE_NAMES, type Database, startDatabase } from '../cdc/databases.js'
 import { percentile } from '../harness/statistics.js'
 import type { Bench, Suite } from '../harness/suite.js'
 
@@ -130,12 +130,10 @@ async function takeover({ bench, name, follow }: Stage): Promise<void> {
 export default {
   description: 'hotkeep-cdc on MariaDB and PostgreSQL: latency, throughput, memory and takeover',
   async run(bench) {
-    for (const [name, start] of Object.entries(DATABASES)) {
+    for (const name of DATABASE_NAMES) {
       const measures = [latency, flood, takeover].filter((measure) => bench.wants(`${name} ${measure.name}`))
       if (measures.length === 0) continue
-      const [database, redis] = await Promise.all([start(), bench.redis()])
-      bench.defer(() => database.close().finally(() => database.server.stop()))
-      await database.query('CREATE TABLE products (id bigint PRIMARY KEY, name varchar(100), price int)')
+      const [database, redis] = await Promise.all([startDatabase(bench, name), bench.redis()])
       const tables = { products: { keys: ['product:{id}'] } }
       const config: CdcConfig = { redis: redis.url, app: 'bench', source: database.server.url, tables }
       const follow = async () => {

@@ -35,14 +35,20 @@ async function hits(bench: Bench, { host, port }: RedisServer): Promise<void> {
     targets: Record<string, number>,
     callers = 1,
   ) => {
-    const { hotkeep, bentocache, cacheable, layeredLoader } = entries
+    const { hotkeep, bentocache, cacheable, layeredLoader, layeredLoaderShortCircuit } = entries
     // From its memory, layered-loader hands every caller the same object, which is other work than a copy.
     const copies = params.local && !params.shared
     return bench.compare({
       name,
       module: new URL('../contenders/entries.js', import.meta.url),
       params: { host, port, ...params },
-      contenders: { hotkeep, bentocache, cacheable, ...(!copies && { 'layered-loader': layeredLoader }) },
+      contenders: {
+        hotkeep,
+        bentocache,
+        cacheable,
+        ...(!copies && { 'layered-loader': layeredLoader }),
+        ...(params.shared && !params.batch && { 'layered-loader, short-circuit': layeredLoaderShortCircuit }),
+      },
       targets,
       callers,
     })
