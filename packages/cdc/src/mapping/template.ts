@@ -2,7 +2,7 @@ import { FILTERS, type Filter, type Kind, patternOf, type Row, spell, unspell } 
 
 export type Columns = ReadonlyMap<string, { type: string; kind: Kind | undefined }>
 
-export interface Field {
+interface Field {
   column: string
   filter: Filter | undefined
   /** The literal text that follows. */

@@ -4,7 +4,7 @@ import type { Kind } from '../../mapping/spelling.js'
 import { type Query, quote } from './sql.js'
 
 /** A table, or one of its partitions or heirs. */
-export interface Relation {
+interface Relation {
   oid: number
   sql: string
   kind: string
