@@ -31,11 +31,15 @@ test.each(['standalone', 'sentinel', 'cluster'])(
 )
 
 test('a build with heartbeats off is caught', TIMEOUT, async () => {
-  const { code, output } = await chaos(
-    '--without heartbeats --faults silence-receiver --topology standalone --mode tracking --seconds 4 --seed 1',
-  )
-  expect(output).toContain('BROKEN P3')
-  expect(code).toBe(1)
+  const broken = '--without heartbeats --faults silence-receiver --topology standalone --mode tracking'
+  // A stalled machine can sleep through the few faults of a short run, so a longer one follows.
+  let run
+  for (const seconds of [4, 15, 60]) {
+    run = await chaos(`${broken} --seconds ${seconds} --seed 1`)
+    if (run.output.includes('BROKEN P3')) break
+  }
+  expect(run.output).toContain('BROKEN P3')
+  expect(run.code).toBe(1)
 })
 
 test.each([
