@@ -30,7 +30,7 @@ export async function setStage(given: string | undefined, defer: Show['defer']):
   const plain = new Redis(url, { keyPrefix })
   defer(() => plain.disconnect())
   const keys = [COUPON, ...Array.from({ length: PRODUCTS + 1 }, (_, id) => `product:${id}`)]
-  defer(() => plain.unlink(keys))
+  if (!server) defer(() => plain.unlink(keys))
   await plain.pipeline(keys.map((key) => ['hset', key, 'name', key, 'price', '199'])).exec()
 
   const env = { DEMO_REDIS_URL: url, DEMO_KEY_PREFIX: keyPrefix }

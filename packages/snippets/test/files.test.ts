@@ -1,8 +1,7 @@
 // The snippets that are not programs. Each goes to whatever would read it.
 import { join } from 'node:path'
 import { obtain, PROMTOOL } from '@hotkeep/testkit'
-import * as cdc from 'hotkeep-cdc'
-import * as detector from 'hotkeep-detector'
+import { readConfig } from 'hotkeep-cdc'
 import { beforeAll, expect, test } from 'vitest'
 import { ROOT } from '../src/manual.js'
 import { appWith, run, snippets } from './fixture.js'
@@ -32,12 +31,12 @@ const READERS = {
       context,
     )
     const env = new Proxy({}, { get: () => 'secret' })
-    expect(await cdc.readConfig(join(dir, 'cdc.yaml'), env)).toHaveProperty('tables')
+    expect(await readConfig(join(dir, 'cdc.yaml'), env)).toHaveProperty('tables')
   },
-  async "a detector's rules"(code, context) {
-    const dir = appWith({ 'rules.yaml': code }, context)
-    expect(await detector.readConfig(join(dir, 'rules.yaml'))).toHaveProperty('apps')
-  },
+  "a detector's rules": (code, context) =>
+    passes(process.execPath, [DETECTOR, 'check', 'rules.yaml'], {
+      cwd: appWith({ 'rules.yaml': code }, context),
+    }),
   "Prometheus's config": (code, context) =>
     passes(promtool.path, ['check', 'config', '--syntax-only', 'prometheus.yml'], {
       cwd: appWith({ 'prometheus.yml': code }, context),
