@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
-import { flat, type Group, giving, listOf, loadAll, noLoad, TTL } from './group.js'
+import { flat, type Group, giving, listOf, loadAll, noLoad, THROUGH_STALLS, TTL } from './group.js'
 
 export const batches: Group = {
   input: 'keys in one call',
   sizes: [1, 100, 1000, 10_000],
   settings: ['standalone', 'Cluster'],
   async setUp(fixture, count) {
-    const cache = await fixture.open()
+    const cache = await fixture.open(THROUGH_STALLS)
     const { client } = cache
     const keysUnder = (prefix: string) => listOf(count, (index) => `${prefix}:${index}`)
     // A Cluster takes several keys in one command only if they share a slot. Entries need no such tag.

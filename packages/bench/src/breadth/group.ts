@@ -23,6 +23,9 @@ export interface Call extends Workload {
   residentBytes?(): number
 }
 
+/** For hot reads whose memory is taken: the collections can stall the heartbeats, which would suspend the copies. */
+export const THROUGH_STALLS = { maxStale: '1m' } as const
+
 export const TTL = { ttl: '10m' } as const
 
 /** A call that always gives `result`. */

@@ -1,6 +1,6 @@
 import { cached } from 'hotkeep'
 import { update, updateBuffer } from 'hotkeep/patterns'
-import { type Call, flat, type Group, giving, listOf, noLoad, TTL } from './group.js'
+import { type Call, flat, type Group, giving, listOf, noLoad, THROUGH_STALLS, TTL } from './group.js'
 
 const ROW_BYTES = 100
 const FROZEN = { ...TTL, frozen: true } as const
@@ -10,7 +10,7 @@ export const values: Group = {
   sizes: [10, 1000, 10_000, 1_000_000],
   settings: ['standalone', 'Cluster', 'broadcast', 'observe'],
   async setUp(fixture, bytes) {
-    const cache = await fixture.open()
+    const cache = await fixture.open(THROUGH_STALLS)
     const { client } = cache
     const text = 'x'.repeat(bytes)
     const buffer = Buffer.from(text)
