@@ -68,8 +68,11 @@ export async function shop(options = {}, cacheOptions = {}) {
 export function held(cache, read) {
   return until(async () => {
     const before = cache.stats().localHits
-    await Promise.all(Array.from({ length: 25 }, read))
-    return cache.stats().localHits > before
+    const replies = Array.from({ length: 25 }, read)
+    // A hit is counted within its call. After any await, it could be one of another key's.
+    const wasHit = cache.stats().localHits > before
+    await Promise.all(replies)
+    return wasHit
   })
 }
 
