@@ -17,6 +17,13 @@ function field(reply: unknown, name: string): string {
   return pairs.find((_, index) => index % 2 === 1 && pairs[index - 1] === name) ?? ''
 }
 
+/** A sentinel that has stalled for 2 s does nothing for the next 30. Before Redis 7, that cannot be changed. */
+async function ignoreStalls(sentinel: RedisServer): Promise<void> {
+  await sentinel.command('sentinel', 'debug', 'tilt-trigger', 600_000).catch((error) => {
+    if (!/unknown .*subcommand/i.test(String(error))) throw error
+  })
+}
+
 /** A master, a replica and three sentinels. */
 export class SentinelGroup extends ServerGroup {
   /** The master's name, as the sentinels know it. */
@@ -106,6 +113,7 @@ export class SentinelGroup extends ServerGroup {
       `sentinel failover-timeout ${NAME} ${FAILOVER_TIMEOUT_MS}`,
     ]
     this.sentinels.push(...(await Promise.all([1, 2, 3].map(() => this.startServer({ sentinel })))))
+    await Promise.all(this.sentinels.map(ignoreStalls))
     // Sentinels greet each other every 2 s. Passing the first greetings on saves that wait.
     for (const from of this.sentinels) {
       const id = await from.command('sentinel', 'myid')

@@ -14,7 +14,7 @@ export interface TopologyOptions {
   args?: string[]
 }
 
-const TOPOLOGY_TIMEOUT_MS = 45_000
+const TOPOLOGY_TIMEOUT_MS = 90_000
 
 /** Waits for servers to agree on something, which takes seconds at best. */
 export function untilServers<T>(message: string, condition: () => Promise<T>) {

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest'
-import { startCluster, startSentinel, until } from '../src/index.js'
+import { sleep, startCluster, startSentinel, until } from '../src/index.js'
 
 // These mostly wait on the servers' own timers, so they run side by side.
 describe.concurrent('topologies', { timeout: 120_000 }, () => {
@@ -15,6 +15,18 @@ describe.concurrent('topologies', { timeout: 120_000 }, () => {
     expect(await group.currentMaster()).toBe(group.replica)
     await until(() => group.proxyOf(group.replica).find((one) => one.name === 'app'))
     expect(await client.get('k')).toBe('v')
+  })
+
+  test('Sentinel fails over after a stall', async ({ expect, onTestFinished }) => {
+    const group = await startSentinel()
+    onTestFinished(() => group.stop())
+    const logged = group.sentinels[0].log.length
+    for (const sentinel of group.sentinels) sentinel.pause()
+    await sleep(2500)
+    for (const sentinel of group.sentinels) sentinel.resume()
+    expect(await group.failover()).toBe(group.replica)
+    const info = await group.sentinels[0].command('info', 'server')
+    expect(group.sentinels[0].log.includes('+tilt', logged)).toBe(info.includes('redis_version:6.'))
   })
 
   test('Sentinel replaces a killed master by itself', async ({ expect, onTestFinished }) => {

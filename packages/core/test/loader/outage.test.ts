@@ -236,11 +236,17 @@ test('a call made while the client is slowly connecting uses Redis', async () =>
   await (await instance(COLD)).set('k', 'stored', TTL)
   const proxy = await startProxy(server.port)
   onTestFinished(() => proxy.stop())
-  proxy.silence()
-  const read = wrap(connect({ port: proxy.port }), HASTY).getOrLoad('k', () => 'loaded', TTL)
-  await sleep(550)
-  proxy.heal()
-  expect(await read).toBe('stored')
+  const answer = await until(async () => {
+    proxy.silence()
+    const start = performance.now()
+    const read = wrap(connect({ port: proxy.port }), HASTY).getOrLoad('k', () => 'loaded', TTL)
+    await sleep(550)
+    proxy.heal()
+    const value = await read
+    // The first connection gets 2 s. An attempt in which the machine stalled for that long shows nothing.
+    return performance.now() - start < 1900 && value
+  })
+  expect(answer).toBe('stored')
 })
 
 test('a Redis that denies scripts is reported, and the loader answers', async () => {
