@@ -122,10 +122,10 @@ export class RedisServer {
   }
 
   /** Kills the server if it is running, and starts it empty on the same port. */
-  async restart(): Promise<void> {
+  async restart({ fromSnapshot = false } = {}): Promise<void> {
     await this.kill()
     // Replication leaves a snapshot behind even with persistence off.
-    await rm(join(this.#dir.path, 'dump.rdb'), { force: true })
+    if (!fromSnapshot) await rm(join(this.#dir.path, 'dump.rdb'), { force: true })
     await this.#launch(this.port)
   }
 

@@ -28,13 +28,20 @@ const OTHER_WRITES = [...SCRIPTS, 'xgroup', 'himport', 'watch']
 const always = () => true
 const unlessNull = (reply: unknown) => reply !== null
 const ifOne = (reply: unknown) => reply === 1 || reply === '1'
+const ifZero = (reply: unknown) => reply === 0 || reply === '0'
 
 /** How locks are taken: who gets one of these replies may be the only one to get it. */
-const GRANTS: [names: string[], granted: (reply: unknown) => boolean][] = [
-  [[...SCRIPTS, 'getset'], always],
-  [['exec', 'blpop', 'brpop', 'blmove', 'brpoplpush'], unlessNull],
-  [['setnx', 'hsetnx', 'msetnx', 'renamenx', 'incr', 'incrby', 'hincrby'], ifOne],
+const GRANTS: [names: string, granted: (reply: unknown) => boolean][] = [
+  [`${SCRIPTS.join(' ')} getset zpopmin zpopmax`, always],
+  ['exec getdel spop lpop rpop lmove rpoplpush lmpop zmpop', unlessNull],
+  ['blpop brpop blmove brpoplpush blmpop bzpopmin bzpopmax bzmpop', unlessNull],
+  ['setnx hsetnx msetnx renamenx sadd smove incr incrby hincrby', ifOne],
+  ['setbit decr decrby', ifZero],
 ]
+
+function grantOfZadd(args: readonly SentArgument[]): ((reply: unknown) => boolean) | undefined {
+  return args.slice(1, 4).some((option) => /^nx$/i.test(String(option))) ? ifOne : undefined
+}
 
 function grantOfSet(args: readonly SentArgument[]): ((reply: unknown) => boolean) | undefined {
   let granted: ((reply: unknown) => boolean) | undefined
@@ -48,8 +55,8 @@ function grantOfSet(args: readonly SentArgument[]): ((reply: unknown) => boolean
 }
 
 function describe(name: string): CommandKind {
-  const granted = GRANTS.find(([names]) => names.includes(name))?.[1]
-  const grantOf = name === 'set' ? grantOfSet : () => granted
+  const granted = GRANTS.find(([names]) => names.split(' ').includes(name))?.[1]
+  const grantOf = name === 'set' ? grantOfSet : name === 'zadd' ? grantOfZadd : () => granted
   const hasOneKey =
     exists(name) && !hasFlag(name, 'movablekeys') && String(getKeyIndexes(name, Array(8).fill('1'))) === '0'
   return {

@@ -125,8 +125,10 @@ export class Filler {
       )
     }
     if (content === undefined || this.isBig(id, signature, content.bytes)) return
-    // A broadcast can be lost. And while its slot migrates, a missing key is created on another node, unannounced.
-    const isAnnounced = link.terms?.mode === 'tracking' && (exists || !topology.isCluster)
+    // A broadcast can be lost. While its slot migrates, a missing key is created on another node, unannounced.
+    // And SWAPDB, which a Cluster does not have, shows only in the registry.
+    const isWatched = topology.isCluster ? exists : link.registry?.isRegistered
+    const isAnnounced = link.terms?.mode === 'tracking' && isWatched
     const maxAgeMs = isAnnounced ? MAX_AGE_MS : Math.min(maxStaleMs, MAX_AGE_MS)
     const expiresAt = sentAt + Math.min(maxAgeMs, ttlMs, content.maxAgeMs ?? maxAgeMs) - CLOCK_LAG_MS
     if (topology.isCluster && !exists) link.absences.add(name, expiresAt, sentAt)

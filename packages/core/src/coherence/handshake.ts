@@ -22,6 +22,8 @@ export interface Terms {
   /** What was denied and done without, if anything. */
   shortfall: string | undefined
   hasFieldTtls: boolean
+  /** Tells this server process from any other, and where INFO is allowed, from itself after a restart. */
+  server: string
 }
 
 /** Connects both halves of a link to one server, and agrees on how invalidations will arrive. */
@@ -61,6 +63,7 @@ export async function handshake({
       (noTracking && `key tracking is refused (${noTracking})`) ??
       (noBroadcasts && `SUBSCRIBE to hk:* is refused (${noBroadcasts})`),
     hasFieldTtls,
+    server: here.runId ?? here.peer,
   }
 }
 

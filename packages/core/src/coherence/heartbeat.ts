@@ -78,6 +78,8 @@ export class Heartbeat {
       const isMigrating = isReplyError(error) && /^(ASK|TRYAGAIN)\b/.test(error.message)
       if (!isRefusal(error) && !isMigrating) throw error
       this.#registerAt = now + REGISTER_AGAIN_MS
+      // The copies that counted on it have nothing left to show a change by.
+      if (registry.isRegistered && !this.#parts.isCluster) onUnannounced()
       registry.forget()
       return filler.ping()
     }

@@ -44,7 +44,8 @@ export class ReadOrigin implements Origin {
       const reply = await this.#link.filler[buffers ? 'callBuffer' : 'call'](name, key, ...args)
       return this.#isDigest ? digestOf(reply) !== this.#witness : !isSameReply(name, reply, this.#witness)
     } catch (error) {
-      return isReplyError(error) && error.message.startsWith('WRONGTYPE') ? true : undefined
+      // The plain client would now fail where the copy answers.
+      return isReplyError(error) && /^(WRONGTYPE|NOPERM)\b/.test(error.message) ? true : undefined
     }
   }
 }

@@ -69,6 +69,10 @@ export class Registry {
     return intact
   }
 
+  get isRegistered(): boolean {
+    return this.#expiry !== undefined
+  }
+
   /** Call it when the registration is known to be gone, and the copies with it. */
   forget(): void {
     this.#expiry = undefined

@@ -2,6 +2,7 @@ import { UnconfirmedError } from './errors.js'
 import { RESERVED } from './keys.js'
 import type { InvalidateSettings } from './options.js'
 import type { Parts } from './parts.js'
+import { RecentWrites } from './recent-writes.js'
 import { scanNames } from './scan.js'
 
 /** With their plain keys, they fill one message. */
@@ -12,11 +13,13 @@ const RETRY_MS = 100
 
 /** Deletes entries and versions, tells every instance, and keeps at it until Redis confirms. */
 export class Invalidator {
+  readonly recent: RecentWrites
   readonly #parts: Parts
   #retryTimer: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
     this.#parts = parts
+    this.recent = new RecentWrites(parts, (name) => this.#deleteAgain(name))
     parts.beforeClose.add(() => this.#lastTry())
   }
 
@@ -53,6 +56,11 @@ export class Invalidator {
     unconfirmed.add('names', name, prefix)
     if (!hadAll && unconfirmed.prefixes.has(prefix)) tier.dropAll()
     this.#retryLater()
+  }
+
+  #deleteAgain(name: string): void {
+    this.distrust(name)
+    this.#parts.tier.drop(name)
   }
 
   #delete(names: string[]): Promise<void> {
@@ -103,7 +111,10 @@ export class Invalidator {
     }
     for (const name of names) {
       if (failed.has(name)) this.distrust(name)
-      else unconfirmed.clear('names', name, serial)
+      else {
+        unconfirmed.clear('names', name, serial)
+        this.recent.add(name)
+      }
     }
     return failure
   }

@@ -1,4 +1,5 @@
 import type { Clock } from '../base/clock.js'
+import { withDeadline } from '../base/deadline.js'
 import type { Events } from '../base/events.js'
 import type { Codec } from '../codec/codec.js'
 import type { Coherence } from '../coherence/coherence.js'
@@ -18,6 +19,9 @@ import { Loads } from './load.js'
 import type { CacheAsideSettings } from './options.js'
 import { OwnWrites } from './own-writes.js'
 import { Unconfirmed } from './unconfirmed.js'
+
+/** How long `close` waits for the writes of `invalidateAfter`. */
+const APP_WRITES_MS = 10_000
 
 /** What entries need from the rest of the cache. */
 export interface Surroundings {
@@ -93,6 +97,8 @@ export class Parts {
   /** An entry's name is this, then its key. */
   readonly prefix: string
   closed = false
+  #isClosing = false
+  readonly #appWrites = new Set<Promise<unknown>>()
 
   constructor(around: Surroundings) {
     const { maxConcurrent, maxQueued, redisTimeoutMs, codec } = around.entries
@@ -149,8 +155,19 @@ export class Parts {
     }
   }
 
+  /** Keeps the cache open, within a limit, until `work` has ended: a write of the app's, and then its invalidation. */
+  async closeAfter<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#isClosing) throw closedError()
+    const running = work()
+    this.#appWrites.add(running)
+    return running.finally(() => this.#appWrites.delete(running))
+  }
+
   async close(): Promise<void> {
-    if (this.closed) return
+    this.#isClosing = true
+    if (this.#appWrites.size > 0) {
+      await withDeadline(Promise.allSettled(this.#appWrites), APP_WRITES_MS, 'a write').catch(() => {})
+    }
     this.closed = true
     await Promise.allSettled([...this.beforeClose].map(async (step) => step()))
     this.commands.close()

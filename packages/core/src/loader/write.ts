@@ -37,6 +37,7 @@ export async function writeEntry(parts: Parts, invalidator: Invalidator, write: 
       ])
       if (claim.trouble) throw claim.trouble
       await claims.store(token, [{ claim, payload, isNull: value === null || value === undefined }], settings)
+      invalidator.recent.add(name, token)
     } catch (error) {
       invalidator.distrust(name)
       throw payload ? new UnconfirmedError('a set, so the entry will be invalidated', error) : error
@@ -56,15 +57,18 @@ export async function invalidatingAfter<Result>(
   write: () => Result | PromiseLike<Result>,
   invalidate: () => Promise<unknown>,
 ): Promise<Result> {
-  parts.checkOpen()
-  try {
-    return await write()
-  } finally {
-    await invalidate().catch((error: unknown) => {
+  const invalidateOrTell = () =>
+    invalidate().catch((error: unknown) => {
       parts.events.emit(
         'error',
         error instanceof HotkeepError ? error : new UnconfirmedError('an invalidation', error),
       )
     })
-  }
+  return parts.closeAfter(async () => {
+    try {
+      return await write()
+    } finally {
+      await invalidateOrTell()
+    }
+  })
 }

@@ -1,4 +1,4 @@
-import { FakeClock, seededRandom, startCluster, until } from '@hotkeep/testkit'
+import { FakeClock, seededRandom, startCluster, swapUnnoticed, until } from '@hotkeep/testkit'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Events } from '../../src/base/events.js'
@@ -14,18 +14,17 @@ const audited = (cache, more) => {
   return until(() => cache.stats().audits >= target, { timeout: 40_000 })
 }
 
-describe('with a user who may not run the heartbeat’s script', () => {
+describe('a change that no heartbeat notices', () => {
   test.each([
     ['a string', (redis) => redis.set('k', 'old'), (redis) => redis.get('k'), null],
     ['a set', (redis) => redis.sadd('k', 'a', 'b'), (redis) => redis.smembers('k'), []],
   ])('SWAPDB under %s is found, counted and put right', async (_, write, read, after) => {
-    const { plain, instance } = await setUp()
-    await plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@write', '-@scripting')
-    const cache = await instance({ maxStale: '500ms' }, { username: 'shop', password: 'secret' })
+    const { server, plain, instance } = await setUp()
+    const cache = await instance({ maxStale: '500ms' })
     const stale = collect(cache, 'staleCopy')
     await write(plain)
     await readLocally(cache, () => read(cache.client))
-    await plain.swapdb(0, 1)
+    await swapUnnoticed(server)
     await until(() => stale.length > 0, { timeout: 40_000 })
     expect(stale).toEqual([{ key: 'k', kind: 'client', node: cache.stats().links[0].node }])
     expect(cache.stats()).toMatchObject({ staleCopies: 1, localEntries: 0, invalidations: 0 })
@@ -33,20 +32,31 @@ describe('with a user who may not run the heartbeat’s script', () => {
   })
 
   test('SWAPDB under an entry is found, after audits that found it sound', async () => {
-    const { plain, instance } = await setUp()
-    await plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@write', '-@scripting')
+    const { server, instance } = await setUp()
     await (await instance()).set('user:7', 'old', { ttl: '10m' })
-    await (await instance({}, { db: 1 })).set('user:7', 'new', { ttl: '10m' })
-    const cache = await instance({ maxStale: '500ms' }, { username: 'shop', password: 'secret' })
+    const elsewhere = await instance({}, { db: 1 })
+    await elsewhere.set('user:7', 'new', { ttl: '10m' })
+    await elsewhere.close()
+    const cache = await instance({ maxStale: '500ms' })
     const stale = collect(cache, 'staleCopy')
     const read = () => cache.getOrLoad('user:7', () => 'loaded', { ttl: '10m' })
     expect(await readLocally(cache, read)).toBe('old')
     await audited(cache, 2)
     expect(stale).toEqual([])
-    await plain.swapdb(0, 1)
+    await swapUnnoticed(server)
     await until(() => stale.length > 0, { timeout: 40_000 })
     expect(stale).toMatchObject([{ key: 'user:7', kind: 'entry' }])
     expect(await read()).toBe('new')
+  })
+
+  test('a right that was withdrawn ends the copies', async () => {
+    const { plain, instance } = await setUp()
+    await plain.acl('SETUSER', 'shop', 'on', '>secret', '~k', '~hk:*', '&*', '+@all')
+    const cache = await instance({ maxStale: '500ms' }, { username: 'shop', password: 'secret' })
+    await readLocally(cache, () => cache.client.get('k'))
+    await plain.acl('SETUSER', 'shop', 'resetkeys', '~hk:*')
+    await until(() => cache.stats().localEntries === 0, { timeout: 30_000 })
+    await expect(cache.client.get('k')).rejects.toThrow('NOPERM')
   })
 })
 

@@ -201,6 +201,17 @@ describe('a copy is dropped on', () => {
     expect(await read()).toBe(null)
   })
 
+  test('SWAPDB, within maxStale too where the instance cannot register', async () => {
+    const { plain, instance } = await setUp()
+    await plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@scripting')
+    const cache = await instance({ maxStale: `${MAX_STALE_MS}ms` }, { username: 'shop', password: 'secret' })
+    await plain.set('k', 'old')
+    await readLocally(cache, () => cache.client.get('k'))
+    await plain.swapdb(0, 1)
+    await sleep(MAX_STALE_MS + 2)
+    expect(await cache.client.get('k')).toBe(null)
+  })
+
   test('a restart of Redis', async () => {
     const { server, plain, cache, read } = await holding({ maxStale: '1h' })
     await server.restart()

@@ -35,6 +35,7 @@ function world(hotness, clock) {
     link = {
       lease,
       absences: new Absences(),
+      registry: { isRegistered: true },
       isServing: true,
       terms: { mode: 'tracking' },
       reads,
