@@ -46,7 +46,7 @@ export interface Stats {
   links: LinkStatus[]
   /** Reads answered from a copy. MGET counts once for each key. */
   localHits: number
-  /** Reads that were counted and not answered from a copy, `record` included. */
+  /** Reads that no copy answered. A call of `record` is not one. */
   misses: number
   writes: number
   /** Those three by the rule that matched, for up to 256 patterns. A row stays when its rule goes. */
@@ -136,7 +136,6 @@ export class Insight {
   stats(): Stats {
     const { app, events, policy, hotness, tier, coherence } = this.#parts
     hotness.flush()
-    const { reads, ...counts } = hotness.totals
     const links = coherence.links.status()
     const trouble = coherence.links.trouble()
     return {
@@ -146,8 +145,7 @@ export class Insight {
       reason:
         trouble ?? (hotness.isServing ? links.find(({ reason }) => reason)?.reason : OBSTACLES.observing),
       links,
-      ...counts,
-      misses: reads,
+      ...hotness.totals,
       byRule: hotness.byRule.list(),
       localEntries: tier.size,
       localBytes: tier.bytes,

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
-import { startRedis, until } from '@hotkeep/testkit'
+import { startRedis, swapUnnoticed, until } from '@hotkeep/testkit'
 import { createHotCache } from 'hotkeep'
 import { expect, onTestFinished } from 'vitest'
 import { startDetector } from '../src/index.js'
@@ -66,10 +66,7 @@ export function readOften(cache, key, times) {
   record(cache, key, times - 1)
 }
 
-/**
- * Changes a held key without Redis announcing it, until the auditor has found the copy. The cache's user
- * must not run scripts, or the heartbeat would notice first.
- */
+/** Changes a held key without Redis announcing it, until the auditor has found the copy. */
 export async function makeStale(server, cache, key) {
   let round = 0
   async function tryOnce() {
@@ -77,7 +74,7 @@ export async function makeStale(server, cache, key) {
     const value = `value ${round++}`
     await server.command('set', key, value)
     await until(async () => (await cache.client.get(key)) === value && cache.explain(key).held)
-    await server.command('swapdb', 0, 1)
+    await swapUnnoticed(server)
     // A copy that a busy machine drops for another reason is never audited.
     await until(() => cache.stats().staleCopies > 0 || !cache.explain(key).held)
     return cache.stats().staleCopies > 0

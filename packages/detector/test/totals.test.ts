@@ -14,9 +14,11 @@ test('counts by rule add up across instances, outlast them, and name no unreport
   const [first, second] = await fleetOf(server, 2, { rules })
   await until(async () => (await first.client.get('product:1')) === null && first.stats().localHits >= 3)
   await second.client.set('product:2', 'v')
-  record(second, 'product:2', 4)
-  record(second, 'token:s3cret:1', 5)
-  record(second, 'ip:1', 6)
+  const miss = (key, times) => Promise.all(Array.from({ length: times }, () => second.client.ttl(key)))
+  record(second, 'product:2', 100)
+  await miss('product:2', 4)
+  await miss('token:s3cret:1', 5)
+  await miss('ip:1', 6)
   const { localHits, misses } = first.stats()
   const expected = [
     { rule: 'product:*', localHits, misses: misses + 4, writes: 1 },
@@ -28,7 +30,7 @@ test('counts by rule add up across instances, outlast them, and name no unreport
   expect(JSON.stringify([detector.totals('shop'), detector.instances('shop')])).not.toContain('s3cret')
 
   await server.command('client', 'kill', 'type', 'pubsub')
-  record(second, 'ip:1', 1)
+  await miss('ip:1', 1)
   await until(() => row(detector.totals('shop').byRule, '(none)').misses === 7)
   await second.close()
   await until(() => detector.instances('shop').length === 1)
@@ -38,8 +40,7 @@ test('counts by rule add up across instances, outlast them, and name no unreport
 test('a stale copy shows in its instance’s view and in the app’s totals', async () => {
   const server = await redisServer()
   const detector = await detectorOn(server.url)
-  await server.command('acl', 'setuser', 'shop', 'on', '>secret', '~*', '&*', '+@all', '-@scripting')
-  const cache = cacheOn(server.client({ username: 'shop', password: 'secret' }), { rules })
+  const cache = cacheOn(server.client(), { rules })
   await makeStale(server, cache, 'product:1')
   await until(() => detector.totals('shop').counters.staleCopies === 1)
   await until(() => detector.instances('shop')[0].counters.audits === cache.stats().audits)

@@ -121,7 +121,7 @@ export class RedisServer {
     await this.#daemon?.kill()
   }
 
-  /** Kills the server if it is running, and starts it empty on the same port. */
+  /** Kills the server if it is running, and starts it on the same port: empty, or from its last SAVE. */
   async restart({ fromSnapshot = false } = {}): Promise<void> {
     await this.kill()
     // Replication leaves a snapshot behind even with persistence off.

@@ -49,7 +49,7 @@ export interface HotnessParts {
 export class Hotness {
   sink: CountSink | undefined
   /** Local hits are added at `flush`. */
-  readonly totals = { localHits: 0, reads: 0, writes: 0, hotKeys: 0 }
+  readonly totals = { localHits: 0, misses: 0, writes: 0, hotKeys: 0 }
   readonly byRule = new RuleTotals(MAX_COUNTED_RULES)
   readonly ways = new Ways()
   readonly #clock: Clock
@@ -89,12 +89,17 @@ export class Hotness {
 
   /** Counts one read that was not a local hit. Returns the key's exact counter, if it has one. */
   read(id: string, way: Way = 'client'): Counter | undefined {
-    this.totals.reads++
-    if (isTooLong(id)) return void this.byRule.of(UNLISTED).misses++
+    // `record` asks nothing of Redis or of a copy, so it is no miss.
+    const misses = way === 'record' ? 0 : 1
+    this.totals.misses += misses
+    if (isTooLong(id)) {
+      this.byRule.of(UNLISTED).misses += misses
+      return undefined
+    }
     const now = this.#clock.now()
     let counter = this.#table.get(id)
     const rule = counter?.rule ?? this.#policy.ruleFor(id)
-    this.#countsOf(rule).misses++
+    this.#countsOf(rule).misses += misses
     if (rule.report) this.sink?.add(id, 1, 0, 0)
     if (counter === undefined) {
       counter = this.#closed ? undefined : this.#sieve.sift(id, rule, way, now)

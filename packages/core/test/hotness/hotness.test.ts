@@ -167,8 +167,8 @@ test('counts by rule add up to the totals, stay bounded and never go down as rul
   hotness.flush()
   const rows = hotness.byRule.list()
   const sum = (name) => rows.reduce((total, row) => total + row[name], 0)
-  const { localHits, reads, writes } = hotness.totals
-  expect([sum('localHits'), sum('misses'), sum('writes')]).toEqual([localHits, reads, writes])
+  const { localHits, misses, writes } = hotness.totals
+  expect([sum('localHits'), sum('misses'), sum('writes')]).toEqual([localHits, misses, writes])
   expect(rows).toHaveLength(258)
   expect(rows.slice(0, 3)).toEqual([
     { rule: 'k0:*', localHits: 1, misses: 1, writes: 1 },

@@ -57,11 +57,12 @@ describe.each(Object.entries(BINDINGS))('%s', (_, create) => {
     const cache = await instance({
       ...STEADY,
       app: 'shop',
-      rules: [{ match: 'token:s3cret*', report: false }, ...HOLD_ALL],
+      rules: [{ match: 'token:s3cret*', report: false, local: false }, ...HOLD_ALL],
     })
     const { add, read } = create(true)
     add(cache)
     await readLocally(cache, () => cache.client.get('product:42'))
+    await cache.client.getrange('token:s3cret', 0, 1)
     cache.record('token:s3cret')
     const stats = vi.spyOn(cache, 'stats')
     const values = await read()
@@ -86,11 +87,11 @@ describe.each(Object.entries(BINDINGS))('%s', (_, create) => {
     const [one, two, other] = await Promise.all(['shop', 'shop', 'blog'].map((app) => instance({ app })))
     const { add, read } = create(false)
     const [removeOne] = [one, one, two, other].map(add)
-    for (const cache of [one, one, two, other]) cache.record('k')
+    for (const cache of [one, one, two, other]) await cache.client.ttl('k')
     expect(await read()).toMatchObject({ 'misses shop *': 3, 'misses blog *': 1, 'caches shop': 2 })
     removeOne()
     removeOne()
-    one.record('k')
+    await one.client.ttl('k')
     expect(await read()).toMatchObject({ 'misses shop *': 3, 'caches shop': 1, 'hot_keys shop': 1 })
     add(one)
     await other.close()
@@ -108,7 +109,7 @@ test.each([Registry.PROMETHEUS_CONTENT_TYPE, Registry.OPENMETRICS_CONTENT_TYPE])
     prometheus.registerMetrics(cache, registry)
     registry.clear()
     prometheus.registerMetrics(cache, registry)
-    cache.record('a"\n\\b')
+    await cache.client.get('a"\n\\b')
     await registry.metrics()
     expect(await registry.metrics()).toContain(
       String.raw`hotkeep_sdk_misses_total{app="default",rule="a\"\n\\*"} 1`,

@@ -175,10 +175,7 @@ describe('in a browser', { timeout: 120_000 }, () => {
 
   test('a stale copy that the auditor finds is shown', async () => {
     const { detector, server } = await shop()
-    const plain = server.client()
-    await plain.acl('SETUSER', 'blog', 'on', '>secret', '~*', '&*', '+@all', '-@write', '-@scripting')
-    const client = server.client({ username: 'blog', password: 'secret' })
-    const cache = cacheOn(client, { app: 'blog', rules: [{ match: '*' }] })
+    const cache = cacheOn(server.client(), { app: 'blog', rules: [{ match: '*' }] })
     const { page } = await open(detector, '#/blog/keys')
     await page.getByText('Stale copies').waitFor()
     await makeStale(server, cache, 'k')

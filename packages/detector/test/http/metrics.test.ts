@@ -52,10 +52,10 @@ test('counters survive a reconnect, and an instance that leaves', async () => {
   const { detector, cache, server } = await shop()
   const misses = async () =>
     Number(/^hotkeep_misses_total\{.*none.*\} (\d+)/m.exec((await send(`${detector.url}/metrics`)).body)?.[1])
-  cache.record('a')
+  await cache.client.get('a')
   await until(async () => (await misses()) === 1)
   await server.restart()
-  cache.record('b')
+  await cache.client.get('b')
   await until(async () => (await misses()) === 2, { timeout: 40_000 })
   await fleetOf(server, 1)
   await until(() => detector.instances('shop').length === 2)
