@@ -8,7 +8,8 @@ export const GUARDS = {
   heartbeats: [
     'coherence/heartbeat.js',
     'beat',
-    'this.#parts.lease.until = Infinity; return this.#parts.onAnswer()',
+    // It still registers: otherwise no copy would be kept for longer than maxStale.
+    'this.#parts.lease.until = Infinity; this.#register(Infinity).catch(() => {}); return this.#parts.onAnswer()',
   ],
   fence: ['coherence/fence.js', 'raise', 'return undefined'],
   'own-writes': ['local/tier.js', 'beginWrite', 'return this.guards.beginWrite(arguments[0])'],
