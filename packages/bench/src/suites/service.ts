@@ -6,21 +6,52 @@ import { DELAY_MS, idleRoundTrip, type Round, type Stand, startStand } from '../
 import { LOCAL_KEYS, NO_REDIS, STORES } from '../service/stores.js'
 
 const LABELS = [...(Object.keys(STORES) as (keyof typeof STORES)[]), NO_REDIS] as const
-/** With few, a request waits for the link. With many, it waits for a core. */
-const CONNECTIONS = [8, 64]
 
-const nameOf = (connections: number) => `${connections} connections`
+interface Load {
+  name: string
+  /** With few, a request waits for the link. With many, it waits for a core. */
+  connections: number
+  warmMs: number
+}
+
+/**
+ * The loads that a contender takes in one turn. hotkeep's copies end while the others have theirs, so after
+ * a short warm-up it is still filling. The long one is about twenty times as many reads as a tier holds.
+ */
+const TURNS: Load[][] = [
+  [{ name: 'in bursts, 8 connections', connections: 8, warmMs: 2000 }],
+  [{ name: 'in bursts, 64 connections', connections: 64, warmMs: 2000 }],
+  [
+    { name: 'steady, 64 connections', connections: 64, warmMs: 10_000 },
+    { name: 'steady, 8 connections', connections: 8, warmMs: 500 },
+  ],
+]
+
+interface Entrant {
+  label: Stand['label']
+  rounds: Round[]
+}
+
 const isOurs = (label: string) => label.startsWith('hotkeep')
 
-async function compareAt(bench: Bench, stands: Stand[], connections: number): Promise<void> {
-  const [count, warmMs, measuredMs] = bench.size([3, 2000, 2000], [1, 50, 100])
-  const entrants = stands.map((stand) => ({ ...stand, rounds: [] as Round[] }))
+async function compare(bench: Bench, stands: Stand[], loads: Load[]): Promise<void> {
+  const [count, measuredMs] = bench.size([3, 2000], [1, 100])
+  const results = loads.map((load) => ({
+    load,
+    entrants: stands.map(({ label }): Entrant => ({ label, rounds: [] })),
+  }))
   for (let turn = 0; turn < count; turn++) {
-    for (const { round, rounds } of [...entrants.slice(turn), ...entrants.slice(0, turn)]) {
-      rounds.push(await round(connections, warmMs, measuredMs))
+    for (const stand of [...stands.slice(turn), ...stands.slice(0, turn)]) {
+      for (const { load, entrants } of results) {
+        const round = await stand.round(load.connections, bench.size(load.warmMs, 50), measuredMs)
+        entrants[stands.indexOf(stand)]?.rounds.push(round)
+      }
     }
   }
-  type Entrant = (typeof entrants)[number]
+  for (const { load, entrants } of results) report(bench, load.name, entrants)
+}
+
+function report(bench: Bench, name: string, entrants: Entrant[]): void {
   const ratio = (one: Entrant, other: Entrant | undefined) =>
     spreadOf(
       one.rounds.map(({ perSecond }, turn) => perSecond / (other?.rounds[turn]?.perSecond ?? Number.NaN)),
@@ -40,13 +71,13 @@ async function compareAt(bench: Bench, stands: Stand[], connections: number): Pr
       'cores: service, load, link, Redis': cores.map((share) => share.toFixed(2)).join(' '),
     }
   })
-  bench.table({ name: nameOf(connections), rows })
+  bench.table({ name, rows })
 
   const peers = entrants.slice(1).filter(({ label }) => !isOurs(label) && label !== NO_REDIS)
   for (const ours of entrants.filter(({ label }) => isOurs(label))) {
     const measure = (other: string, value: number, atLeast: number) =>
       bench.measure({
-        name: `${nameOf(connections)}: ${ours.label} over ${other}`,
+        name: `${name}: ${ours.label} over ${other}`,
         value,
         unit: 'x',
         target: { atLeast },
@@ -62,7 +93,7 @@ async function compareAt(bench: Bench, stands: Stand[], connections: number): Pr
 export default {
   description: `an HTTP service on Zipf reads and 1% writes, ${DELAY_MS} ms from Redis, on hotkeep and on each peer`,
   async run(bench) {
-    const wanted = CONNECTIONS.filter((connections) => bench.wants(nameOf(connections)))
+    const wanted = TURNS.filter((loads) => loads.some(({ name }) => bench.wants(name)))
     if (wanted.length === 0) return
     const products = bench.size(100_000, 200)
     console.log(
@@ -74,6 +105,6 @@ export default {
     bench.table({ name: 'The idle link', rows: [{ 'median PING, ms': await idleRoundTrip(bench) }] })
     const stands: Stand[] = []
     for (const label of LABELS) stands.push(await startStand(bench, label, products))
-    for (const connections of wanted) await compareAt(bench, stands, connections)
+    for (const loads of wanted) await compare(bench, stands, loads)
   },
 } satisfies Suite
