@@ -1,5 +1,6 @@
 // Both ends of each contender are in one process, on connections of their own, so that one clock times them.
 import { once } from 'node:events'
+import { setImmediate } from 'node:timers/promises'
 import { createHotCache } from 'hotkeep'
 import { Redis } from 'ioredis'
 import type { Workload } from '../harness/suite.js'
@@ -22,12 +23,12 @@ export async function freshRead({ url }: { url: string }): Promise<Workload> {
       for (let hit = 0; hit < 12; hit++) await read(index)
     },
     async operation(index) {
-      // An old value is tried again after a round trip, not at once: with few cores, a spinning reader keeps
-      // Redis off the CPU for a whole time slice, which the bare message's waiter never does.
+      // An old value is tried again after one turn of the event loop, and then after each round trip: with few
+      // cores, a spinning reader keeps Redis off the CPU for a whole time slice, as the bare message's waiter never does.
       await writer.client.set(keyAt(index), index)
       let value = await read(index)
-      while (value !== String(index)) {
-        await writer.client.ping()
+      for (let tries = 0; value !== String(index); tries++) {
+        await (tries === 0 ? setImmediate() : writer.client.ping())
         value = await read(index)
       }
       return value

@@ -9,11 +9,11 @@ export function checkObject<Key extends string>(
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new OptionError(where, `an object with any of ${known.join(', ')}`, value)
   }
-  const unknown = Object.keys(value).find((key) => !known.includes(key as Key))
-  if (unknown !== undefined) {
+  for (const key in value) {
+    if (known.includes(key as Key) || !Object.hasOwn(value, key)) continue
     throw new HotkeepError(
       'INVALID_OPTION',
-      `${where} has no option ${JSON.stringify(unknown.slice(0, 60))}; it accepts ${known.join(', ')}`,
+      `${where} has no option ${JSON.stringify(key.slice(0, 60))}; it accepts ${known.join(', ')}`,
     )
   }
   return value

@@ -46,7 +46,8 @@ export class MergedGets {
   readonly #parts: MergeParts
   readonly #connection: Redis
   readonly #isPossible: boolean
-  readonly #inFlight = new Set<Merge>()
+  /** Not a Set, for the reason that `Queue` gives. */
+  #inFlight: Merge[] = []
   #open: Merge | undefined
   #pausedUntil = 0
   #expectsNullsUntil = 0
@@ -78,7 +79,7 @@ export class MergedGets {
   }
 
   get isInFlight(): boolean {
-    return this.#inFlight.size > 0
+    return this.#inFlight.length > 0
   }
 
   /** Call it before a command that may change these keys; with none given, before one that may change anything. */
@@ -88,7 +89,7 @@ export class MergedGets {
       for (const [at, key] of merge.keys.entries()) if (named?.has(key) ?? true) this.#check(merge, at)
     }
     if (named) return
-    this.#inFlight.clear()
+    this.#inFlight = []
     this.#pausedUntil = this.#parts.clock.now() + PAUSE_MS
   }
 
@@ -130,7 +131,8 @@ export class MergedGets {
 
     const { resolve, reject } = mget
     const settle = (given: Outcome[], isInDoubt: (outcome: Outcome) => boolean) => {
-      this.#inFlight.delete(merge)
+      const place = this.#inFlight.indexOf(merge)
+      if (place >= 0) this.#inFlight.splice(place, 1)
       if (outcomes) return
       outcomes = given
       if (!given.some(isInDoubt)) return
@@ -158,7 +160,7 @@ export class MergedGets {
       )
       reject(error)
     }
-    this.#inFlight.add(merge)
+    this.#inFlight.push(merge)
     this.#post(mget)
   }
 

@@ -1,18 +1,16 @@
 import { checkBoolean, checkFunction } from '../base/check.js'
 import type { LocalTier } from '../local/tier.js'
 import type { Source } from './batches.js'
-import { BloomFilter, checkBloom } from './bloom.js'
+import { BloomFilter } from './bloom.js'
 import { Family, type FamilyOptions } from './family.js'
 import { heldEntry } from './held.js'
 import { listEntries, peekAll, type StoredEntry } from './inspect.js'
 import { Invalidator } from './invalidator.js'
-import { type Job, loadsByKey, versionsOfTags } from './job.js'
+import { CallJob, loadsByKey, versionsOfTags } from './job.js'
 import { checkArray, checkKey, checkKeys, type Id, tagVersions } from './keys.js'
 import {
   type BatchLoader,
-  checkSignal,
   type InvalidateOptions,
-  LOAD_OPTIONS,
   type Loader,
   type LoadOptions,
   parseInvalidateOptions,
@@ -53,7 +51,7 @@ export class CacheAside {
         return held.answer(options.frozen === true)
       }
       checkFunction(loader, 'loader')
-      const job = jobOf(options, async (_keys, context) => [await loader(context)])
+      const job = new CallJob(options, async (_keys, context) => [await loader(context)])
       job.signal?.throwIfAborted()
       if (held === undefined) return readMissed(this.#parts, key, job)
       held.checkedTtl = options.ttl
@@ -70,7 +68,7 @@ export class CacheAside {
     options: Options,
   ): Promise<(Result<T, Options> | undefined)[]>
   async getOrLoadMany(keys: readonly string[], loader: BatchLoader<unknown>, options: LoadOptions) {
-    const job = jobOf(options, loadsByKey(checkFunction(loader, 'loader')))
+    const job = new CallJob(options, loadsByKey(checkFunction(loader, 'loader')))
     return readMany(this.#parts, checkArray(keys, 'keys'), job)
   }
 
@@ -162,18 +160,6 @@ export class CacheAside {
     options: KeepFreshOptions,
   ): () => void {
     return keepFresh(this.#parts, keys, loader, options)
-  }
-}
-
-function jobOf(options: LoadOptions, load: Job['load']): Job {
-  const settings = parseSettings(options, LOAD_OPTIONS)
-  const filter = checkBloom(options.bloom)
-  return {
-    settings,
-    load,
-    versionsOf: versionsOfTags(options.tags),
-    screen: filter && { filter, idOf: String },
-    signal: checkSignal(options.signal),
   }
 }
 

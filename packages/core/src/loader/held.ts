@@ -1,9 +1,10 @@
 import { Copier } from '../codec/copier.js'
 import { Envelope, type Stamp } from '../codec/envelope.js'
+import type { Counter } from '../hotness/counter.js'
 import { type Content, ENTRY } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { noVersions, type VersionsOf } from './job.js'
-import { hasStampsFor, type Look } from './lookup.js'
+import { hasStampsFor } from './lookup.js'
 import type { EntrySettings } from './options.js'
 import type { Parts } from './parts.js'
 
@@ -58,11 +59,10 @@ export function heldEntry<Id>(
 }
 
 /** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
-export function holdIfHot(parts: Parts, { key }: Look, entry: Envelope, settings: EntrySettings): void {
+export function holdIfHot(parts: Parts, counter: Counter, entry: Envelope, settings: EntrySettings): void {
   const { hotness, coherence, prefix } = parts
-  const counter = hotness.counter(key)
-  if (!counter || !hotness.mayHold(counter, 'entry')) return
-  if (coherence.filler.isBig(key, ENTRY, entry.payload.length)) return
+  if (!hotness.mayHold(counter, 'entry')) return
+  if (coherence.filler.isBig(counter.id, ENTRY, entry.payload.length)) return
   // The copy keeps the counter's own string: the caller's may be a slice that keeps a large text alive.
   const name = prefix + counter.id
   void coherence.fillEntry(counter.id, counter, (bytes) =>

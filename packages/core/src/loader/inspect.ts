@@ -17,8 +17,7 @@ export interface StoredEntry {
 export async function peekAll(parts: Parts, keys: string[]): Promise<(StoredEntry | undefined)[]> {
   parts.checkOpen()
   const looks = keys.map((key) => new Look(parts, key, []))
-  await lookUp(parts, looks)
-  return looks.map((look) => {
+  return (await lookUp(parts, looks, () => looks)).map((look) => {
     const { key, entry, failure } = look
     if (failure) throw redisFailure('read an entry', failure)
     const now = parts.commands.now(look.name)

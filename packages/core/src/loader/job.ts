@@ -1,7 +1,16 @@
 import { HotkeepError, OptionError } from '../base/errors.js'
-import type { BloomFilter } from './bloom.js'
+import { type BloomFilter, checkBloom } from './bloom.js'
 import { tagVersions } from './keys.js'
-import type { BatchLoader, EntryOptions, EntrySettings, LoadContext } from './options.js'
+import {
+  type BatchLoader,
+  checkSignal,
+  type EntryOptions,
+  type EntrySettings,
+  LOAD_OPTIONS,
+  type LoadContext,
+  type LoadOptions,
+  parseSettings,
+} from './options.js'
 
 const MAX_TAGS = 64
 const NONE: readonly string[] = []
@@ -25,6 +34,27 @@ export interface Job {
 export interface Screen {
   filter: BloomFilter
   idOf(key: string): string
+}
+
+/**
+ * The job of `getOrLoad` and `getOrLoadMany`. Not a literal: after a run of slow loads, V8 would make all of
+ * those in the old generation, where they keep each later call's garbage alive.
+ */
+export class CallJob implements Job {
+  readonly settings: EntrySettings
+  readonly load: Job['load']
+  readonly versionsOf: VersionsOf<string>
+  readonly screen: Screen | undefined
+  readonly signal: AbortSignal | undefined
+
+  constructor(options: LoadOptions, load: Job['load']) {
+    this.settings = parseSettings(options, LOAD_OPTIONS)
+    this.load = load
+    this.versionsOf = versionsOfTags(options.tags)
+    const filter = checkBloom(options.bloom)
+    this.screen = filter && { filter, idOf: String }
+    this.signal = checkSignal(options.signal)
+  }
 }
 
 export const noVersions = () => NONE

@@ -17,6 +17,8 @@ export class Look {
   /** Why Redis's answer is missing or cannot be trusted. */
   failure: Error | undefined = undefined
   bytes: Buffer | undefined = undefined
+  /** Where its reading is among those that it shares a read with. */
+  at = 0
 
   constructor(parts: Parts, key: string, versions: readonly string[]) {
     this.key = key
@@ -36,47 +38,75 @@ export class Look {
   }
 }
 
-/** Reads the entries, with the versions that they depend on. It never rejects. */
-export async function lookUp(parts: Parts, looks: Look[]): Promise<void> {
-  const { tier, reads, writes, prefix } = parts
-  const versionName = (id: string) => prefix + id
-  if (!writes.isEmpty)
-    await writes.settled(looks.flatMap((look) => [look.name, ...look.versions.map(versionName)]))
+/**
+ * Reads the entries, with the versions that they depend on, and then calls `next`, which alone can make it
+ * reject. Every promise shows in the time of a hit in Redis, so the usual way through has just one.
+ */
+export function lookUp<Result>(
+  parts: Parts,
+  looks: Look[],
+  next: () => Result | Promise<Result>,
+): Promise<Result> {
+  for (let index = 0; index < looks.length; index++) {
+    if (followsWrite(parts, looks[index] as Look))
+      return awaitWrites(parts, looks).then(() => read(parts, looks, next))
+  }
+  return read(parts, looks, next)
+}
+
+function followsWrite({ writes, tier, prefix }: Parts, { name, versions }: Look): boolean {
+  return (
+    tier.isWriting(name) ||
+    (!writes.isEmpty && (writes.has(name) || versions.some((id) => writes.has(prefix + id))))
+  )
+}
+
+async function awaitWrites(parts: Parts, looks: Look[]): Promise<void> {
+  const { writes, tier, prefix } = parts
+  await writes.settled(looks.flatMap(({ name, versions }) => [name, ...versions.map((id) => prefix + id)]))
   if (looks.some(({ name }) => tier.isWriting(name))) await awaitClientWrites(parts, looks)
-  const places = looks.map(({ name }) => reads.add(name))
+}
+
+function read<Result>(parts: Parts, looks: Look[], next: () => Result | Promise<Result>): Promise<Result> {
+  const { reads, prefix } = parts
   // The versions that the caller names are most likely the stored ones, so they share the round trip.
   let versionPlaces: Map<string, number> | undefined
-  for (const { versions } of looks) {
-    for (const id of versions) {
-      versionPlaces ??= new Map()
-      if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(versionName(id)))
-    }
-  }
-  const readings = await reads.readings()
-
-  let stamped: Look[] | undefined
   for (let index = 0; index < looks.length; index++) {
     const look = looks[index] as Look
-    open(parts, look, readings[places[index] as number] as Reading)
-    if (look.entry && (look.entry.stamps.length > 0 || look.versions.length > 0)) {
-      stamped ??= []
-      stamped.push(look)
+    look.at = reads.add(look.name)
+    for (const id of look.versions) {
+      versionPlaces ??= new Map()
+      if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(prefix + id))
     }
   }
-  if (!stamped) return
+  return reads.readings().then((readings) => {
+    let stamped: Look[] | undefined
+    for (let index = 0; index < looks.length; index++) {
+      const look = looks[index] as Look
+      open(parts, look, readings[look.at] as Reading)
+      if (look.entry && (look.entry.stamps.length > 0 || look.versions.length > 0)) {
+        stamped ??= []
+        stamped.push(look)
+      }
+    }
+    if (!stamped) return next()
+    const versions = new Map<string, Reading>()
+    for (const [id, place] of versionPlaces ?? []) versions.set(id, readings[place] as Reading)
+    return checkVersions(parts, stamped, versions).then(next)
+  })
+}
 
-  const versions = new Map<string, Reading>()
-  for (const [id, place] of versionPlaces ?? []) versions.set(id, readings[place] as Reading)
+/** `versions` are those that have been read already. */
+async function checkVersions(parts: Parts, looks: Look[], versions: Map<string, Reading>): Promise<void> {
   const others = new Set<string>()
-  for (const { entry } of stamped)
-    for (const [id] of entry?.stamps ?? []) if (!versions.has(id)) others.add(id)
+  for (const { entry } of looks) for (const [id] of entry?.stamps ?? []) if (!versions.has(id)) others.add(id)
   if (others.size > 0) {
-    const names = [...others].map(versionName)
-    await writes.settled(names)
-    const more = await reads.get(names)
+    const names = [...others].map((id) => parts.prefix + id)
+    await parts.writes.settled(names)
+    const more = await parts.reads.get(names)
     for (const [index, id] of [...others].entries()) versions.set(id, more[index] as Reading)
   }
-  for (const look of stamped) checkStamps(parts, look, versions)
+  for (const look of looks) checkStamps(parts, look, versions)
 }
 
 /** P2: a write that was sent through `cache.client`, so over another connection, comes before the read. */

@@ -103,14 +103,14 @@ export type Result<T, Options> =
 
 /** Options, checked, with durations in milliseconds. Infinity stands for never. */
 export interface EntrySettings {
-  ttlMs: number
-  nullTtlMs: number
+  readonly ttlMs: number
+  readonly nullTtlMs: number
   /** The most that is taken off `ttlMs`, as a share of it. */
-  jitter: number
-  staleMs: number
-  refreshMs: number
-  loadTimeoutMs: number
-  frozen: boolean
+  readonly jitter: number
+  readonly staleMs: number
+  readonly refreshMs: number
+  readonly loadTimeoutMs: number
+  readonly frozen: boolean
 }
 
 const ENTRY_OPTIONS = ['ttl', 'nullTtl', 'jitter', 'staleIfError', 'tags'] as const
@@ -120,14 +120,31 @@ export const STANDING_OPTIONS = [...ENTRY_OPTIONS, 'refreshAfter', 'loadTimeout'
 export const LOAD_OPTIONS = [...STANDING_OPTIONS, 'signal'] as const
 
 const NEVER = Number.POSITIVE_INFINITY
-/** Most calls repeat the last one's TTL, which then needs no parsing. */
-let lastTtl: { given: unknown; ms: number } = { given: 'never', ms: NEVER }
+/** Most calls repeat the last one's options, which then need no parsing. */
+let last: { given: Record<string, unknown>; settings: EntrySettings } | undefined
 
 export function parseSettings(options: unknown, known: readonly string[]): EntrySettings {
   const given = checkObject(options ?? {}, 'options', known)
+  const { ttl, nullTtl, jitter, staleIfError, refreshAfter, loadTimeout, frozen } = given
+  if (
+    last === undefined ||
+    ttl !== last.given.ttl ||
+    nullTtl !== last.given.nullTtl ||
+    jitter !== last.given.jitter ||
+    staleIfError !== last.given.staleIfError ||
+    refreshAfter !== last.given.refreshAfter ||
+    loadTimeout !== last.given.loadTimeout ||
+    frozen !== last.given.frozen
+  ) {
+    const copy = { ttl, nullTtl, jitter, staleIfError, refreshAfter, loadTimeout, frozen }
+    last = { given: copy, settings: settingsOf(copy) }
+  }
+  return last.settings
+}
+
+function settingsOf(given: Record<string, unknown>): EntrySettings {
   const { ttl, nullTtl, jitter = 0.1, staleIfError, refreshAfter, loadTimeout, frozen = false } = given
-  if (ttl !== lastTtl.given) lastTtl = { given: ttl, ms: ttl === 'never' ? NEVER : parseDuration(ttl, 'ttl') }
-  const ttlMs = lastTtl.ms
+  const ttlMs = ttl === 'never' ? NEVER : parseDuration(ttl, 'ttl')
   const refreshMs = refreshAfter === undefined ? NEVER : parseDuration(refreshAfter, 'refreshAfter')
   if (refreshAfter !== undefined && refreshMs >= ttlMs) {
     throw new OptionError('refreshAfter', `shorter than ttl (${formatDuration(ttlMs)})`, refreshAfter)

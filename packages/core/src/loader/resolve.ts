@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events'
 import { HotkeepError } from '../base/errors.js'
 import { deepFreeze } from '../codec/freeze.js'
+import type { Counter } from '../hotness/counter.js'
 import { EAGER_KEYS } from '../redis/reads.js'
 import { LEASE_MS } from './claims.js'
 import { redisFailure } from './errors.js'
@@ -12,8 +13,14 @@ import { Look, lookUp } from './lookup.js'
 import type { Parts } from './parts.js'
 
 /** One key of a call, with the place of its value in the result. */
-class Ask extends Look {
-  place = 0
+export class Ask extends Look {
+  readonly place: number
+  counter: Counter | undefined = undefined
+
+  constructor(parts: Parts, key: string, versions: readonly string[], place: number) {
+    super(parts, key, versions)
+    this.place = place
+  }
 }
 
 /**
@@ -23,82 +30,86 @@ class Ask extends Look {
 export class Resolution {
   readonly #parts: Parts
   readonly #job: Job
-  readonly #values: unknown[]
-  #asks: Ask[] = []
+  readonly #values: unknown[] | undefined
+  #value: unknown = undefined
+  #misses: Ask[] | undefined = undefined
+  #refresh: Flight | undefined = undefined
   #arrivedAt = 0
+  #giveUpAt: number | undefined = undefined
 
-  /** The values are written into `values`. */
-  constructor(parts: Parts, job: Job, values: unknown[]) {
+  /** The result is `values`, with each value written into its place; without them, it is the one value. */
+  constructor(parts: Parts, job: Job, values?: unknown[]) {
     this.#parts = parts
     this.#job = job
     this.#values = values
   }
 
-  ask(key: string, place: number): void {
-    this.#asks.push(this.#newAsk(key, place, this.#job.versionsOf(key)))
+  run(asks: Ask[]): Promise<unknown> {
+    const { signal, preloads } = this.#job
+    const result = this.#look(asks)
+    if (!preloads) for (const ask of asks) ask.counter = this.#parts.hotness.read(ask.key, 'entry')
+    return signal ? unlessAborted(result, signal) : result
   }
 
-  run(): Promise<unknown[]> {
-    const { signal } = this.#job
-    return signal ? unlessAborted(this.#run(), signal) : this.#run()
-  }
-
-  async #run(): Promise<unknown[]> {
-    const { loads, clock, hotness } = this.#parts
-    let giveUpAt: number | undefined
-    while (this.#asks.length > 0) {
-      const asks = this.#asks
-      this.#asks = []
-      this.#arrivedAt = loads.moment
-      // Redis reads one half while the other is being prepared or decoded, and both while they are counted.
-      const halves = asks.length < 2 * EAGER_KEYS ? [asks] : [asks.splice(0, asks.length >> 1), asks]
-      const lookups = halves.map((half) => lookUp(this.#parts, half))
-      if (giveUpAt === undefined && !this.#job.preloads) {
-        for (const half of halves) for (const { key } of half) hotness.read(key, 'entry')
-      }
-      const misses: Ask[] = []
-      let refresh: Flight | undefined
-      for (let at = 0; at < halves.length; at++) {
-        await lookups[at]
-        refresh = this.#takeHits(halves[at] as Ask[], misses, refresh)
-      }
-      void refresh?.start()
-      if (misses.length === 0) break
-      this.#job.signal?.throwIfAborted()
-      // Room for a hung loader and for the one that replaces it. Each caller leading in turn could take hours.
-      giveUpAt ??= clock.now() + 2 * this.#job.settings.loadTimeoutMs + LEASE_MS
-      if (clock.now() > giveUpAt) {
-        throw new HotkeepError('LOAD_TIMEOUT', "Gave up on other callers' loads, after twice the loadTimeout")
-      }
-      await this.#parts.gate.lendDuring(this.#load(misses))
+  #look(asks: Ask[]): Promise<unknown> {
+    const parts = this.#parts
+    this.#arrivedAt = parts.loads.moment
+    if (asks.length < 2 * EAGER_KEYS) {
+      return lookUp(parts, asks, () => {
+        this.#takeHits(asks)
+        return this.#afterHits()
+      })
     }
-    return this.#values
+    // Redis reads one half while the other is being prepared or decoded.
+    const halves = [asks.slice(0, asks.length >> 1), asks.slice(asks.length >> 1)]
+    return Promise.all(halves.map((half) => lookUp(parts, half, () => this.#takeHits(half)))).then(() => {
+      this.#misses?.sort((one, other) => one.place - other.place)
+      return this.#afterHits()
+    })
   }
 
-  /** Adds the others to `misses`. Returns the flight that refreshes those that are due, which may be `refresh`. */
-  #takeHits(asks: Ask[], misses: Ask[], refresh: Flight | undefined): Flight | undefined {
+  #takeHits(asks: Ask[]): void {
     const parts = this.#parts
     const { settings, preloads } = this.#job
+    const localNow = parts.clock.now()
     for (const ask of asks) {
       const { entry } = ask
-      const now = entry ? parts.commands.now(ask.name) : 0
+      const now = entry ? localNow + parts.commands.offsetOf(ask.name) : 0
       if (!entry?.hasValue || now >= entry.expiresAt || !this.#takeStored(ask)) {
-        misses.push(ask)
+        this.#misses ??= []
+        this.#misses.push(ask)
         continue
       }
       if (now >= refreshDue(entry, settings) && !parts.loads.has(ask.name)) {
-        refresh ??= new Flight(parts, this.#job, true)
-        refresh.add(ask)
+        this.#refresh ??= new Flight(parts, this.#job, true)
+        this.#refresh.add(ask)
       }
       if (preloads) continue
       parts.totals.redisHits++
       parts.hotness.served(ask.key, ask.bytes?.length ?? 0)
-      holdIfHot(parts, ask, entry, settings)
+      if (ask.counter) holdIfHot(parts, ask.counter, entry, settings)
     }
-    return refresh
   }
 
-  async #load(misses: Ask[]): Promise<void> {
+  #afterHits(): unknown {
+    const { clock, gate } = this.#parts
+    const misses = this.#misses
+    void this.#refresh?.start()
+    this.#misses = this.#refresh = undefined
+    if (misses === undefined) return this.#values ?? this.#value
+    this.#job.signal?.throwIfAborted()
+    // Room for a hung loader and for the one that replaces it. Each caller leading in turn could take hours.
+    this.#giveUpAt ??= clock.now() + 2 * this.#job.settings.loadTimeoutMs + LEASE_MS
+    if (clock.now() > this.#giveUpAt) {
+      throw new HotkeepError('LOAD_TIMEOUT', "Gave up on other callers' loads, after twice the loadTimeout")
+    }
+    return gate
+      .lendDuring(this.#load(misses))
+      .then((again) => (again.length > 0 ? this.#look(again) : this.#afterHits()))
+  }
+
+  /** Resolves to the keys that have to be looked up again. */
+  async #load(misses: Ask[]): Promise<Ask[]> {
     const { signal, preloads } = this.#job
     let flight: Flight | undefined
     const loads = misses.map((ask) => {
@@ -112,6 +123,7 @@ export class Resolution {
     void flight?.start()
 
     const failed: [Ask, unknown][] = []
+    const again: Ask[] = []
     try {
       for (const [index, ask] of misses.entries()) {
         const load = loads[index] as Load
@@ -120,12 +132,13 @@ export class Resolution {
         signal?.throwIfAborted()
         if (preloads && load.trouble) throw redisFailure('store an entry', load.trouble)
         if (outcome && 'error' in outcome) failed.push([ask, outcome.error])
-        else if (!this.#takeLoaded(ask, outcome)) this.#asks.push(this.#again(ask))
+        else if (!this.#takeLoaded(ask, outcome)) again.push(this.#again(ask))
       }
     } finally {
       listener?.[Symbol.dispose]()
     }
     if (failed.length > 0) await this.#takeStale(failed)
+    return again
   }
 
   #takeLoaded(ask: Ask, outcome: Exclude<Outcome, { error: unknown }>): boolean {
@@ -145,7 +158,7 @@ export class Resolution {
     const cause = failed[0]?.[1]
     if (settings.staleMs === 0 || preloads) throw cause
     const asks = failed.map(([ask]) => this.#again(ask))
-    await lookUp(this.#parts, asks)
+    await lookUp(this.#parts, asks, () => {})
     for (const [index, ask] of asks.entries()) {
       const usable = ask.entry?.hasValue && commands.now(ask.name) < ask.entry.expiresAt + settings.staleMs
       if (!usable || !this.#takeStored(ask)) throw failed[index]?.[1]
@@ -167,17 +180,13 @@ export class Resolution {
   /** Even the caller whose loader ran gets a decoded value, so that it is the same on every tier. */
   #take({ place }: Ask, bytes: Buffer, start?: number): void {
     const value = this.#parts.codec.decode(bytes, start)
-    this.#values[place] = this.#job.settings.frozen ? deepFreeze(value) : value
+    if (this.#job.settings.frozen) deepFreeze(value)
+    if (this.#values) this.#values[place] = value
+    else this.#value = value
   }
 
-  #again({ key, place, versions }: Ask): Ask {
-    return this.#newAsk(key, place, versions)
-  }
-
-  #newAsk(key: string, place: number, versions: readonly string[]): Ask {
-    const ask = new Ask(this.#parts, key, versions)
-    ask.place = place
-    return ask
+  #again({ key, place, versions, counter }: Ask): Ask {
+    return Object.assign(new Ask(this.#parts, key, versions, place), { counter })
   }
 }
 

@@ -41,9 +41,9 @@ export class Breaker {
     return this.#outage
   }
 
-  /** The time on this node's clock, in milliseconds. */
-  now(): number {
-    return this.#options.clock.now() + (this.#session?.offset ?? this.#offset)
+  /** This node's clock less ours, in milliseconds. */
+  get offset(): number {
+    return this.#session?.offset ?? this.#offset
   }
 
   /** `connectTimeoutMs` applies if this command has to open the connection. */

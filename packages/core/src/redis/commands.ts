@@ -50,8 +50,13 @@ export class Commands {
 
   /** The time on the clock of the node that owns the key, in milliseconds. */
   now(name: string): number {
+    return this.#clock.now() + this.offsetOf(name)
+  }
+
+  /** That clock less ours. */
+  offsetOf(name: string): number {
     const node = this.topology.nodeOf(name)
-    return (node && this.#breakers.get(node)?.now()) ?? Date.now()
+    return (node && this.#breakers.get(node)?.offset) ?? Date.now() - this.#clock.now()
   }
 
   /** Strings in the reply are Buffers. Rejects with Redis's own error, or with `REDIS_UNAVAILABLE`. */

@@ -1,7 +1,9 @@
 import type { Redis } from 'ioredis'
 import type { Clock } from '../base/clock.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
+import { Queue } from '../base/queue.js'
 import type { Argument } from '../base/script.js'
+import { makeCommand } from './command.js'
 import { closeConnection, type RedisNode } from './connection.js'
 import { isReplyError } from './refusal.js'
 
@@ -45,8 +47,8 @@ export class Session {
   readonly #connection: Redis
   readonly #address: string
   readonly #options: SessionOptions
-  /** Unanswered calls, oldest first. */
-  readonly #calls = new Set<Call>()
+  /** Unanswered calls. Redis answers them in this order. */
+  readonly #calls = new Queue<Call>()
   #state: 'connecting' | 'ready' | 'ended' = 'connecting'
   #answered = false
   #corked = false
@@ -91,8 +93,7 @@ export class Session {
     closeConnection(this.#connection)
     const error = unavailable(`${this.#address}: ${reason}`)
     this.#options.onEnd(error, outage)
-    for (const call of this.#calls) call.reject(error)
-    this.#calls.clear()
+    for (const call of this.#calls.drain()) call.reject(error)
   }
 
   #onConnected(): void {
@@ -102,28 +103,35 @@ export class Session {
     }
     this.#state = 'ready'
     this.#silentTicks = 0
-    const early = [...this.#calls]
-    this.#calls.clear()
+    const early = this.#calls.drain()
     this.#sampleClock()
     for (const call of early) this.#enqueue(call)
   }
 
   #enqueue(call: Call): void {
-    this.#calls.add(call)
+    this.#calls.push(call)
     if (this.#state !== 'ready') return
     this.#watch()
     if (call.args.length < ARGS_PER_PACKET) this.#cork()
-    this.#connection.callBuffer(call.name, call.args).then(
+    this.#call(call).then(
       (reply) => {
-        this.#calls.delete(call)
+        this.#calls.shift()
         call.resolve(reply)
       },
       (error) => {
         if (!isReplyError(error)) return this.end(messageOf(error), !this.#answered)
-        this.#calls.delete(call)
+        this.#calls.shift()
         call.reject(error)
       },
     )
+  }
+
+  /** ioredis has to see the arguments only if it is to find the keys among them, and prefix those. */
+  #call({ name, args }: Call): Promise<unknown> {
+    const connection = this.#connection
+    if (connection.options.keyPrefix) return connection.callBuffer(name, args)
+    const sent = args.map((arg) => (typeof arg === 'number' ? String(arg) : arg))
+    return connection.sendCommand(makeCommand(connection, name, sent, true) as never) as Promise<unknown>
   }
 
   /** The commands of one tick leave in one system call. */
@@ -174,7 +182,7 @@ export class Session {
 
   #tick(): void {
     const ready = this.#state === 'ready'
-    if (this.#state === 'ended' || (ready && this.#calls.size === 0)) {
+    if (this.#state === 'ended' || (ready && !this.#calls.first)) {
       this.#watchdog = undefined
       return
     }
@@ -192,9 +200,8 @@ export class Session {
   }
 
   #uploadMs(): number {
-    const [oldest] = this.#calls
     let bytes = 0
-    for (const arg of oldest?.args ?? []) if (typeof arg !== 'number') bytes += arg.length
+    for (const arg of this.#calls.first?.args ?? []) if (typeof arg !== 'number') bytes += arg.length
     return bytes < 16_384 ? 0 : Math.ceil(bytes / SLOW_LINK_BYTES_PER_MS)
   }
 }
