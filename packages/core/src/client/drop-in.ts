@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream'
+import { exists } from '@ioredis/commands'
 import type { Client } from '../base/client.js'
 import { WRAPPED } from '../base/client.js'
 import type { Command } from '../redis/command.js'
@@ -76,9 +77,23 @@ export function wrapClient<C extends Client>(client: C, parts: TrackerParts): C 
     _autoPipelines: watchAutoPipelines(target._autoPipelines, tracker),
   }
   const fallThrough = new Proxy(client, {
-    get: (_, name) => Reflect.get(client, name),
+    get(_, name) {
+      const value = Reflect.get(client, name)
+      if (typeof value !== 'function' || typeof name !== 'string' || !isCommandMethod(name)) return value
+      // From its first use on, a command's method is found before the proxy.
+      const method = function (this: unknown, ...args: unknown[]) {
+        return (target[name] as Method).apply(this, args)
+      }
+      Object.defineProperty(overrides, name, { configurable: true, writable: true, value: method })
+      return method
+    },
     set: (_, name, value) => Reflect.set(client, name, value),
   })
   const wrapper: C = Object.create(Object.setPrototypeOf(overrides, fallThrough))
   return wrapper
+}
+
+/** A script that the app defines is not one: it may be defined again. */
+function isCommandMethod(name: string): boolean {
+  return name === 'pipeline' || exists(name.replace(/Buffer$/, ''))
 }

@@ -31,6 +31,8 @@ type OnReply = (succeeded: boolean, reply: unknown) => void
 /** The keys that a write may change. Undefined stands for every key. */
 type Written = (string | undefined)[]
 
+const ignore = () => {}
+
 /** A command on its way, and what is to happen when it ends. */
 class Sent {
   readonly command: Command
@@ -58,12 +60,15 @@ export class Tracker {
   readonly order = new ReplyOrder()
   readonly #parts: TrackerParts
   readonly #misses: Misses
+  readonly #maySeeTwice: boolean
   /** Writes that an open MULTI has queued. They are pending until its EXEC is answered. */
   #queued: Written = []
   #queuedIsFenced = false
 
   constructor(parts: TrackerParts) {
     this.#parts = parts
+    this.#maySeeTwice =
+      parts.topology.isCluster || parts.topology.caller.options.enableAutoPipelining === true
     this.#misses = new Misses({ ...parts, filler: parts.coherence.filler })
   }
 
@@ -74,14 +79,18 @@ export class Tracker {
 
   /** The half of `track` that must come before the command is sent. Undefined if it is tracked already. */
   watch(command: Marked): Sent | undefined {
-    if (command[TRACKED] === command.promise) return undefined
-    command[TRACKED] = command.promise
+    if (this.#maySeeTwice) {
+      if (command[TRACKED] === command.promise) return undefined
+      command[TRACKED] = command.promise
+    }
     this.onNext?.(command)
 
     const sent = new Sent(command)
     const { resolve, reject } = command
     command.resolve = (reply) => {
       sent.settle(true, reply)
+      // A pipeline keeps its commands until a full collection. They need not keep all this too.
+      command.resolve = command.reject = ignore
       this.order.pass(resolve, reply, sent.granted?.(reply) ? this.#parts.coherence.fence.raise() : undefined)
       return command.promise
     }

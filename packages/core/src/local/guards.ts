@@ -16,7 +16,7 @@ export class Guards {
   /** Fills in flight, void or not. */
   filling = 0
   readonly #fills = new Map<string, Fill[]>()
-  readonly #writes = new Map<string, number>()
+  #writes = new Map<string, number>()
   #flushes = 0
   readonly #waiters = new Map<string, { written: Promise<void>; wake: () => void }>()
 
@@ -71,6 +71,8 @@ export class Guards {
       const left = (this.#writes.get(name) ?? 1) - 1
       if (left > 0) this.#writes.set(name, left)
       else this.#writes.delete(name)
+      // A new Map is young. An old one would put each table that it grows into in the old generation.
+      if (this.#writes.size === 0) this.#writes = new Map()
     }
     if (this.#waiters.size > 0) this.#wake(name === undefined ? [...this.#waiters.keys()] : [name])
   }
