@@ -5,6 +5,7 @@ import type { LocalTier } from '../local/tier.js'
 import { keyText } from '../protocol/keys.js'
 
 const ROUND_MS = 1000
+const RESTING_ROUND_MS = 5000
 export const READS_PER_ROUND = 5
 /** On average: a larger copy is read whole, and the next rounds wait until that is paid off. */
 export const BYTES_PER_ROUND = 256 << 10
@@ -52,12 +53,15 @@ export class Auditor {
   /** Call it when a copy with an origin is made. Rounds then go on until nothing is held. */
   wake(): void {
     if (this.#timer !== undefined || this.#closed) return
-    this.#timer = setTimeout(async () => {
-      await this.round()
-      this.#timer = undefined
-      if (this.#parts.tier.size > 0) this.wake()
-      else this.#suspects.clear()
-    }, ROUND_MS).unref()
+    this.#timer = setTimeout(
+      async () => {
+        await this.round()
+        this.#timer = undefined
+        if (this.#parts.tier.size > 0) this.wake()
+        else this.#suspects.clear()
+      },
+      this.#parts.tier.isResting ? RESTING_ROUND_MS : ROUND_MS,
+    ).unref()
   }
 
   /** Reads one copy at a time, so that a heartbeat never queues behind more than one. It never rejects. */

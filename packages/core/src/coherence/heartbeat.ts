@@ -22,6 +22,7 @@ export interface HeartbeatParts {
   isCluster: boolean
   /** Asked before each beat and before its answer counts: is the caller's client still on this node? */
   isCurrent(): boolean
+  isResting(): boolean
   onAnswer(): void
   onLate(): void
   onFailure(error: unknown): void
@@ -43,16 +44,21 @@ export class Heartbeat {
 
   constructor(parts: HeartbeatParts) {
     this.#parts = parts
-    this.#timer = setInterval(() => this.beat(), parts.maxStaleMs / BEATS_PER_LEASE).unref()
+    this.#timer = setInterval(
+      () => this.#isSpare() || this.beat(),
+      parts.maxStaleMs / BEATS_PER_LEASE,
+    ).unref()
     this.beat()
   }
 
   beat(): void {
-    const { receiver, lease, clock, maxStaleMs, isCurrent, onAnswer, onLate, onFailure } = this.#parts
+    const { receiver, filler, lease, clock, maxStaleMs, isCurrent, onAnswer, onLate, onFailure } = this.#parts
     if (this.#stopped || !isCurrent()) return
     const sentAt = clock.now()
     if (sentAt >= lease.until) onLate()
+    filler.stream.cork()
     const answers = Promise.all([receiver.ping(), this.#register(sentAt), this.#checkEpoch()])
+    filler.stream.uncork()
     withDeadline(answers, maxStaleMs + GIVE_UP_MS, 'a heartbeat').then(
       () => {
         if (this.#stopped || !isCurrent()) return
@@ -66,6 +72,12 @@ export class Heartbeat {
   stop(): void {
     this.#stopped = true
     clearInterval(this.#timer)
+  }
+
+  /** While nothing is being served, a late answer costs nothing, so every second beat is left out. */
+  #isSpare(): boolean {
+    const { lease, clock, maxStaleMs, isResting } = this.#parts
+    return isResting() && lease.until - clock.now() > maxStaleMs / 2
   }
 
   /** The filler's half of a beat. A node that was demoted answers it with MOVED, which fails the link. */

@@ -141,6 +141,7 @@ export class Link {
       lease: this.lease,
       isCluster: topology.isCluster,
       isCurrent: () => topology.isCurrent(this.node),
+      isResting: () => tier.isResting,
       onAnswer: () => this.#listener.onServing(this),
       onLate: () => this.#listener.onLate(),
       onFailure: (error) => this.#fail(error),

@@ -3,17 +3,12 @@ import { messageOf } from '../base/errors.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import { DETECTORS_CHANNEL, instanceChannel, ROSTER_CHANNEL, scopeChannel } from '../protocol/channels.js'
-import {
-  type DetectorMessage,
-  type InstanceMessage,
-  splitKeys,
-  toDetector,
-  toInstance,
-} from '../protocol/messages.js'
+import { type DetectorMessage, type InstanceMessage, toDetector, toInstance } from '../protocol/messages.js'
 import { isDenial } from '../redis/refusal.js'
 import { Topology } from '../redis/topology.js'
 import { Bus } from './bus.js'
 import { TICK_MS } from './line.js'
+import { Notices } from './notices.js'
 import { Presence, type PresenceParts } from './presence.js'
 import { Reporter } from './reporter.js'
 
@@ -57,6 +52,7 @@ export class Fleet {
   readonly #presence: Presence
   readonly #carrier: Topology
   readonly #bus: Bus
+  readonly #notices: Notices
   readonly #totals = { reports: 0, sampledReports: 0, badFleetMessages: 0 }
   #reporter: Reporter | undefined
   #timer: NodeJS.Timeout | undefined
@@ -75,6 +71,7 @@ export class Fleet {
     this.#parts = parts
     const scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
     this.#presence = new Presence(parts, scope)
+    this.#notices = new Notices(parts.hotness, () => this.#reporter?.wake())
     this.#carrier = typeof fleet === 'object' ? new Topology(fleet) : topology
     this.#bus = new Bus(this.#carrier, {
       name: 'fleet',
@@ -110,6 +107,7 @@ export class Fleet {
     if (this.#closed) return
     if (this.#reporter) this.#sendStatus(true)
     this.#closed = true
+    this.#notices.close()
     if (this.#carrier !== this.#parts.topology) this.#carrier.close()
     this.#follow()
   }
@@ -158,7 +156,7 @@ export class Fleet {
     const message = toInstance.decode(bytes)
     if (typeof message === 'string') this.#totals.badFleetMessages++
     else if (message.type === 'roster') this.#followRoster(message)
-    else if (message.type === 'notice') this.#notice(message)
+    else if (message.type === 'notice') this.#notices.add(message)
     else if (message.type === 'steering') this.#steer(message)
     else if (message.type === 'ask') this.#reporter?.sendTo(message.from, this.#presence.hello())
     else void this.#obey(message)
@@ -176,13 +174,6 @@ export class Fleet {
     for (const detector of this.#reporter.follow(roster))
       this.#reporter.sendTo(detector, this.#presence.hello())
     if (first) this.#statusAt = Number.NEGATIVE_INFINITY
-  }
-
-  #notice(notice: InstanceMessage<'notice'>): void {
-    splitKeys(notice).forEach((id, row) => {
-      this.#parts.hotness.keepHot(id, 'fleet', notice.ttlMs, notice.rates[row])
-    })
-    this.#reporter?.wake()
   }
 
   #steer({ stamp, mode, rules, bans, pins }: InstanceMessage<'steering'>): void {

@@ -8,8 +8,8 @@ import { hashBytes, Routing } from '../protocol/routing.js'
 import type { Bus } from './bus.js'
 import { Tally } from './tally.js'
 
-/** In one round. Even the longest keys then fit a message. */
-const MAX_TOLD_KEYS = 1000
+/** In one round, which should not hold up the event loop. */
+const MAX_TOLD_KEYS = 500
 
 type Roster = InstanceMessage<'roster'>
 
@@ -104,7 +104,7 @@ export class Reporter {
     for (const [owner, detector] of detectors.entries()) {
       const share = due.filter((_, row) => owners[row] === owner)
       if (share.length === 0) continue
-      const column = (way: Way) => Uint32Array.from(share, ([, ways]) => Math.min(ways[way], 2 ** 32 - 1))
+      const column = (way: Way) => new Uint32Array(share.map((row) => Math.min(row[1][way], 2 ** 32 - 1)))
       this.sendTo(detector.id, {
         type: 'ways',
         from: this.#instance,

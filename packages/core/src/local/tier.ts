@@ -7,6 +7,8 @@ import { entryName } from '../protocol/keys.js'
 import { Copy, ENTRY, GET, type Held, type Lease } from './copy.js'
 import { Guards } from './guards.js'
 
+const REST_AFTER_MS = 5000
+
 export interface LocalLimits {
   maxEntries: number
   maxBytes: number
@@ -34,10 +36,12 @@ export class LocalTier {
   readonly #clock: Clock
   readonly #hotness: Hotness
   readonly #entryPrefix: string
+  #usedAt: number
   readonly #dropListeners: ((name: string | undefined) => void)[] = []
 
   constructor({ app, clock, hotness, limits }: TierParts) {
     this.#clock = clock
+    this.#usedAt = clock.now()
     this.#hotness = hotness
     this.#entryPrefix = entryName(app, '')
     this.limits = limits
@@ -59,6 +63,11 @@ export class LocalTier {
 
   get bytes(): number {
     return this.#copies.calculatedSize
+  }
+
+  /** Whether no copy has been made or served for a while. The work that guards them slows down then. */
+  get isResting(): boolean {
+    return this.#clock.now() > this.#usedAt + REST_AFTER_MS
   }
 
   /** The hit path of GET. Like `entry` and `reply`, it returns only what is fresh, and counts the hit. */
@@ -110,6 +119,7 @@ export class LocalTier {
   /** Only a fill that was not voided may call this. */
   hold(id: string, counter: Counter | undefined, signature: string, held: Held): void {
     const copy = this.#index.get(id) ?? new Copy(id)
+    this.#usedAt = this.#clock.now()
     copy.counter = counter ?? copy.counter
     copy.put(signature, held)
     // One key, read in many ways, must not push out all the others.
@@ -179,7 +189,7 @@ export class LocalTier {
   }
 
   #touch(id: string, copy: Copy, now: number): void {
-    copy.servedAt = now
+    this.#usedAt = copy.servedAt = now
     this.#copies.get(id)
   }
 

@@ -182,6 +182,11 @@ export const toDetector = codecOf(TO_DETECTOR)
 
 /** The `count`, `lengths` and `keys` fields for a list of keys. */
 export function joinKeys(ids: readonly string[]): { count: number; lengths: Uint32Array; keys: Buffer } {
+  const joined = ids.join('')
+  const keys = Buffer.from(joined)
+  // One byte for each character shows that all are ASCII, and need no Buffer of their own.
+  if (keys.length === joined.length)
+    return { count: ids.length, lengths: new Uint32Array(ids.map((id) => id.length)), keys }
   const parts = ids.map(keyBytes)
   return {
     count: ids.length,
