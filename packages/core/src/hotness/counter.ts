@@ -97,10 +97,12 @@ export class Counter {
     return this.#reads?.perSecond(now) ?? 0
   }
 
-  /** What the key's place among the counters or the copies is worth, in reads per second. */
-  worth(now: number): number {
+  /** What the key's place among the counters or the copies is worth, in reads per second, leaving out its `latest` reads. */
+  worth(now: number, latest = 0): number {
     if (now < this.hotUntil.pin) return Number.POSITIVE_INFINITY
-    return Math.max(this.rate(now), ((this.warmth(now) + this.hits) * 1000) / MEMORY_MS, this.fleetRate ?? 0)
+    const recent = (this.count(now) - latest) / this.rule.windowMs
+    const lasting = (this.warmth(now) + this.hits - latest) / MEMORY_MS
+    return Math.max(1000 * recent, 1000 * lasting, this.fleetRate ?? 0)
   }
 
   /** The strongest reason for which the key is hot, if any. */

@@ -110,7 +110,8 @@ export class LocalTier {
     if (!isRoomy && !counter.hot && counter.warmth(now) <= LOWEST_BAR) return false
     if (!isFull) return true
     const [id, { counter: rival }] = this.#copies.rentries().next().value as [string, Copy]
-    if (counter.worth(now) > (rival?.worth(now) ?? 0)) return true
+    // A newcomer has always just been read, so that read says nothing for it.
+    if (counter.worth(now, counter.hot ? 0 : 1) > (rival?.worth(now) ?? 0)) return true
     // The winner goes to the back of the line, or one idle pin would keep every newcomer out.
     this.#copies.get(id)
     return false
