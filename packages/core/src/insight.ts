@@ -112,11 +112,15 @@ export class Insight {
     const { hotness, clock } = this.#parts
     hotness.flush()
     const now = clock.now()
-    const heat = ({ rate, fleetRate = 0 }: KeyReport) => Math.max(rate, fleetRate)
-    return [...hotness.counters()]
-      .filter((counter) => counter.source(now))
-      .map((counter) => this.#report(counter.id, counter, now))
-      .sort((one, other) => heat(other) - heat(one))
+    const reports: KeyReport[] = []
+    // One pass: with many keys, each visit to a counter misses the processor's cache.
+    for (const counter of hotness.counters())
+      if (counter.source(now)) reports.push(this.#report(counter.id, counter, now))
+    const heat = reports.map(({ rate, fleetRate = 0 }) => Math.max(rate, fleetRate))
+    const order = Array.from(reports.keys()).sort(
+      (one, other) => (heat[other] as number) - (heat[one] as number),
+    )
+    return order.map((place) => reports[place] as KeyReport)
   }
 
   explain(id: string): Explanation {
@@ -160,14 +164,13 @@ export class Insight {
 
   #report(id: string, counter: Counter | undefined, now: number): KeyReport {
     const rule = counter?.rule ?? this.#parts.policy.ruleFor(id)
-    const held = [...(this.#parts.tier.peek(id)?.all() ?? [])]
     return {
       key: keyText(id),
       rate: counter?.rate(now) ?? 0,
       fleetRate: counter?.fleetRate,
       source: counter?.source(now),
       rule: rule === NO_RULE ? undefined : rule.match,
-      held: held.some(([, { expiresAt, lease }]) => now < expiresAt && now < lease.until),
+      held: this.#parts.tier.peek(id)?.isFresh(now) ?? false,
       writeHot: now < (counter?.writeHotUntil ?? 0),
     }
   }

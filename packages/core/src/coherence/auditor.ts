@@ -116,7 +116,7 @@ export class Auditor {
     const samples: Sample[] = []
     while (ids.length > 0 && samples.length < READS_PER_ROUND) {
       const id = takeAny(ids) as string
-      const fit = [...(tier.peek(id)?.all() ?? [])].flatMap(([signature, held]) =>
+      const fit = (tier.peek(id)?.all() ?? []).flatMap(([signature, held]) =>
         held.origin && held.expiresAt > horizon && !this.#suspects.has(held)
           ? { id, signature, held, origin: held.origin }
           : [],

@@ -54,7 +54,8 @@ export class Copy {
   entry: Held | undefined = undefined
   replies: Map<string, Held> | undefined = undefined
   bytes: number
-  servedAt = Number.NEGATIVE_INFINITY
+  /** When a hit next moves it to the front of the LRU. */
+  touchAt = 0
 
   constructor(id: string) {
     this.bytes = OVERHEAD_BYTES + 2 * id.length
@@ -62,6 +63,13 @@ export class Copy {
 
   get isEmpty(): boolean {
     return this.text === undefined && this.entry === undefined && !this.replies?.size
+  }
+
+  /** Whether any of its values may be served. */
+  isFresh(now: number): boolean {
+    const isFresh = (held: Held | undefined) =>
+      held !== undefined && now < held.expiresAt && now < held.lease.until
+    return isFresh(this.text) || isFresh(this.entry) || [...(this.replies?.values() ?? [])].some(isFresh)
   }
 
   find(signature: string): Held | undefined {

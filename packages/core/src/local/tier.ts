@@ -8,6 +8,7 @@ import { Copy, ENTRY, GET, type Held, type Lease } from './copy.js'
 import { Guards } from './guards.js'
 
 const REST_AFTER_MS = 5000
+const TOUCH_EVERY_MS = 50
 
 export interface LocalLimits {
   maxEntries: number
@@ -31,7 +32,7 @@ export class LocalTier {
   readonly limits: LocalLimits
   readonly totals = { invalidations: 0, evictions: 0 }
   readonly #copies: LRUCache<string, Copy>
-  /** The same copies. A hit looks here, and tells the LRU of itself only once a millisecond. */
+  /** The same copies. A hit looks here, and tells the LRU of itself only every `TOUCH_EVERY_MS`. */
   readonly #index = new Map<string, Copy>()
   readonly #clock: Clock
   readonly #hotness: Hotness
@@ -184,13 +185,14 @@ export class LocalTier {
     const now = at ?? this.#clock.now()
     if (now >= held.lease.until) return undefined
     if (now >= held.renewAt && !this.#renew(id, signature, held, now)) return undefined
-    if (copy.servedAt !== now) this.#touch(id, copy, now)
+    if (now >= copy.touchAt) this.#touch(id, copy, now)
     if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.payloadBytes)
     return held
   }
 
   #touch(id: string, copy: Copy, now: number): void {
-    this.#usedAt = copy.servedAt = now
+    this.#usedAt = now
+    copy.touchAt = now + TOUCH_EVERY_MS
     this.#copies.get(id)
   }
 
