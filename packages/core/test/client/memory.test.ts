@@ -1,4 +1,4 @@
-import { startProcess, until } from '@hotkeep/testkit'
+import { sleep, startProcess, until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { collect, HOLD_ALL, readLocally, STEADY, setUp } from '../fixture.js'
 
@@ -68,7 +68,11 @@ test.each([
 test('at maxEntries, the copy that was read least lately goes', async () => {
   const { instance } = await setUp()
   const cache = await instance({ ...STEADY, local: { maxEntries: 2 } })
-  for (const key of ['a', 'b', 'a', 'c']) await readLocally(cache, () => cache.client.get(key))
+  for (const key of ['a', 'b', 'a', 'c']) {
+    await readLocally(cache, () => cache.client.get(key))
+    // The order of hits is kept to 50 ms.
+    await sleep(60)
+  }
   expect(['a', 'b', 'c'].map((key) => cache.explain(key).held)).toEqual([true, false, true])
 })
 
