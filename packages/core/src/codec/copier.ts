@@ -29,9 +29,13 @@ export class Copier {
   }
 
   frozen(): unknown {
-    if (!this.shareable) return deepFreeze(this.copy())
-    this.#frozen ??= deepFreeze(this.copy())
-    return this.#frozen
+    return this.#frozen ?? this.#freeze()
+  }
+
+  #freeze(): unknown {
+    const frozen = deepFreeze(this.copy())
+    if (this.shareable) this.#frozen = frozen
+    return frozen
   }
 
   /** Undefined for a primitive, which is its own copy. */

@@ -21,7 +21,7 @@ import {
 } from './options.js'
 import type { Parts } from './parts.js'
 import { type KeepFreshOptions, keepFresh, type WarmOptions, type WarmProgress, warm } from './preload.js'
-import { readMany, readMissed } from './read.js'
+import { readMany, readOne } from './read.js'
 import { type WrapOptions, type Wrapped, wrap } from './wrap.js'
 import { invalidatingAfter, writeEntry } from './write.js'
 
@@ -46,16 +46,10 @@ export class CacheAside {
   ): Promise<Result<T, Options>>
   getOrLoad(key: string, loader: Loader<unknown>, options: LoadOptions): Promise<unknown> {
     try {
-      const held = heldEntry(this.#tier, key, versionsOfTags(options?.tags), key)
-      if (held !== undefined && held.checkedTtl === options?.ttl && !options.signal?.aborted) {
-        return held.answer(options.frozen === true)
-      }
-      checkFunction(loader, 'loader')
-      const job = new CallJob(options, async (_keys, context) => [await loader(context)])
-      job.signal?.throwIfAborted()
-      if (held === undefined) return readMissed(this.#parts, key, job)
-      held.checkedTtl = options.ttl
-      return held.answer(job.settings.frozen)
+      const held = heldEntry(this.#tier, key)
+      const isPlainHit = held !== undefined && held.checkedTtl === options?.ttl && options.tags === undefined
+      if (isPlainHit && !options.signal?.aborted) return held.answer(options.frozen === true)
+      return readOne(this.#parts, key, held, loader, options)
     } catch (error) {
       return Promise.reject(error)
     }

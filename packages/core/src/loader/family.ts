@@ -73,10 +73,9 @@ export class Family<Key extends Id = Id, T = unknown, Value = unknown> {
   get(id: Key, options?: ReadOptions): Promise<Value> {
     try {
       const held =
-        options === undefined &&
-        this.#settings &&
-        heldEntry(this.#parts.tier, this.key(id), this.#versionsOf, id)
-      if (held) return held.answer(this.#settings?.frozen === true) as Promise<Value>
+        options === undefined && this.#settings ? heldEntry(this.#parts.tier, this.key(id)) : undefined
+      if (held?.follows(this.#versionsOf(id)))
+        return held.answer(this.#settings?.frozen === true) as Promise<Value>
     } catch (error) {
       return Promise.reject(error)
     }

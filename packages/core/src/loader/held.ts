@@ -3,13 +3,12 @@ import { Envelope, type Stamp } from '../codec/envelope.js'
 import type { Counter } from '../hotness/counter.js'
 import { type Content, ENTRY } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
-import { noVersions, type VersionsOf } from './job.js'
 import { hasStampsFor } from './lookup.js'
 import type { EntrySettings } from './options.js'
 import type { Parts } from './parts.js'
 
 /** The copy of an entry. */
-class HeldEntry {
+export class HeldEntry {
   /** A `ttl` that is known to be valid: a hit that repeats it has no options to parse. */
   checkedTtl: unknown = 'never'
   readonly stamps: readonly Stamp[]
@@ -19,6 +18,11 @@ class HeldEntry {
   constructor(copier: Copier, stamps: readonly Stamp[]) {
     this.#copier = copier
     this.stamps = stamps
+  }
+
+  /** Whether it may answer a caller who names these versions. */
+  follows(versions: readonly string[]): boolean {
+    return versions.length === 0 || hasStampsFor(this.stamps, versions)
   }
 
   take(frozen: boolean): unknown {
@@ -35,27 +39,17 @@ class HeldEntry {
   }
 }
 
-/**
- * The hit path. A copy with tags or a family is as fresh as the copies of their versions. `versionsOf(id)`
- * gives those that the caller names.
- */
-export function heldEntry<Id>(
-  tier: LocalTier,
-  key: string,
-  versionsOf: VersionsOf<Id>,
-  id: Id,
-  now?: number,
-): HeldEntry | undefined {
+/** The hit path. A copy with tags or a family is as fresh as the copies of their versions. */
+export function heldEntry(tier: LocalTier, key: string, now?: number): HeldEntry | undefined {
   const held = tier.entry(key, now)?.value as HeldEntry | undefined
   // The copy of a version is a string, with no stamps.
   const stamps = held?.stamps
-  if (stamps === undefined) return undefined
-  if (versionsOf !== noVersions && !hasStampsFor(stamps, versionsOf(id))) return undefined
-  for (let index = 0; index < stamps.length; index++) {
-    const stamp = stamps[index] as Stamp
-    if (tier.entry(stamp[0], now)?.value !== stamp[1]) return undefined
-  }
-  return held
+  return stamps !== undefined && (stamps.length === 0 || areCurrent(tier, stamps, now)) ? held : undefined
+}
+
+function areCurrent(tier: LocalTier, stamps: readonly Stamp[], now: number | undefined): boolean {
+  for (const stamp of stamps) if (tier.entry(stamp[0], now)?.value !== stamp[1]) return false
+  return true
 }
 
 /** Makes copies of an entry that Redis has just served, and of its versions, if the key is hot. */
