@@ -141,6 +141,7 @@ export class Filler {
       payloadBytes: payloadOf(value),
       lease: link.lease,
       expiresAt,
+      tendAt: 0,
       renewAt: Math.min(sentAt + maxAgeMs * RENEW_AT, expiresAt),
       renew: () => void this.fill(request),
       origin: isAudited ? new ReadOrigin(link, topology, name, read, value, content) : undefined,

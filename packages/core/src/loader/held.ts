@@ -31,8 +31,10 @@ export class HeldEntry {
 
   /** A frozen hit allocates nothing: every caller gets the same promise. */
   answer(frozen: boolean): Promise<unknown> {
-    if (!frozen) return Promise.resolve(this.#copier.copy())
-    if (this.#shared !== undefined) return this.#shared
+    return frozen ? (this.#shared ?? this.#share()) : Promise.resolve(this.#copier.copy())
+  }
+
+  #share(): Promise<unknown> {
     const answer = Promise.resolve(this.#copier.frozen())
     if (this.#copier.shareable) this.#shared = answer
     return answer

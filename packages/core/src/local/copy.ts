@@ -40,7 +40,9 @@ export interface Held {
   readonly payloadBytes: number
   readonly lease: Lease
   readonly expiresAt: number
-  /** The hit path's one deadline of the value's own: from then on, a hit calls `renew` first. */
+  /** The hit path's one deadline of the value's own. It starts at 0, and is never later than the other two. */
+  tendAt: number
+  /** From then on, the next hit calls `renew`. */
   renewAt: number
   readonly renew: () => void
   /** Undefined for a copy that ends too soon to be audited. */
@@ -54,8 +56,6 @@ export class Copy {
   entry: Held | undefined = undefined
   replies: Map<string, Held> | undefined = undefined
   bytes: number
-  /** When a hit next moves it to the front of the LRU. */
-  touchAt = 0
 
   constructor(id: string) {
     this.bytes = OVERHEAD_BYTES + 2 * id.length

@@ -8,7 +8,7 @@ import { Copy, ENTRY, GET, type Held, type Lease } from './copy.js'
 import { Guards } from './guards.js'
 
 const REST_AFTER_MS = 5000
-const TOUCH_EVERY_MS = 50
+const TEND_EVERY_MS = 50
 
 export interface LocalLimits {
   maxEntries: number
@@ -32,7 +32,7 @@ export class LocalTier {
   readonly limits: LocalLimits
   readonly totals = { invalidations: 0, evictions: 0 }
   readonly #copies: LRUCache<string, Copy>
-  /** The same copies. A hit looks here, and tells the LRU of itself only every `TOUCH_EVERY_MS`. */
+  /** The same copies. A hit looks here, and tells the LRU of itself only every `TEND_EVERY_MS`. */
   readonly #index = new Map<string, Copy>()
   readonly #clock: Clock
   readonly #hotness: Hotness
@@ -183,27 +183,24 @@ export class LocalTier {
     if (held === undefined) return undefined
     // Read in every call: no timer runs in a loop that never yields, or before the first read after a stall.
     const now = at ?? this.#clock.now()
-    if (now >= held.lease.until) return undefined
-    if (now >= held.renewAt && !this.#renew(id, signature, held, now)) return undefined
-    if (now >= copy.touchAt) this.#touch(id, copy, now)
+    if (now >= held.lease.until || !(now < held.tendAt || this.#tend(id, signature, held, now)))
+      return undefined
     if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.payloadBytes)
     return held
   }
 
-  #touch(id: string, copy: Copy, now: number): void {
-    this.#usedAt = now
-    copy.touchAt = now + TOUCH_EVERY_MS
-    this.#copies.get(id)
-  }
-
-  /** Returns whether the value may still be served. */
-  #renew(id: string, signature: string, held: Held, now: number): boolean {
+  /** All that a hit has to do only now and then. Returns whether the value may still be served. */
+  #tend(id: string, signature: string, held: Held, now: number): boolean {
     if (now >= held.expiresAt) {
       this.#remove(id, (other) => other === signature)
       return false
     }
-    held.renewAt = held.expiresAt
-    held.renew()
+    this.#usedAt = now
+    this.#copies.get(id)
+    const isDue = now >= held.renewAt
+    if (isDue) held.renewAt = held.expiresAt
+    held.tendAt = Math.min(now + TEND_EVERY_MS, held.renewAt, held.expiresAt)
+    if (isDue) held.renew()
     return true
   }
 

@@ -80,6 +80,7 @@ export class Scenario {
       payloadBytes: this.#bytes,
       lease: this.#lease,
       expiresAt: now + MAX_AGE_MS,
+      tendAt: 0,
       renewAt: now + MAX_AGE_MS * RENEW_AT,
       renew: () => this.#fill(request),
     })
