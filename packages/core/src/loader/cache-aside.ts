@@ -1,4 +1,5 @@
 import { checkBoolean, checkFunction } from '../base/check.js'
+import { outOfLine } from '../base/out-of-line.js'
 import type { LocalTier } from '../local/tier.js'
 import type { Source } from './batches.js'
 import { BloomFilter } from './bloom.js'
@@ -25,6 +26,8 @@ import { readMany, readOne } from './read.js'
 import { type WrapOptions, type Wrapped, wrap } from './wrap.js'
 import { invalidatingAfter, writeEntry } from './write.js'
 
+const readSlowly = outOfLine(readOne)
+
 /** A cache's calls on entries. Those that return a promise report bad arguments by rejecting. */
 export class CacheAside {
   readonly #parts: Parts
@@ -49,7 +52,7 @@ export class CacheAside {
       const held = heldEntry(this.#tier, key)
       const isPlainHit = held !== undefined && held.checkedTtl === options?.ttl && options.tags === undefined
       if (isPlainHit && !options.signal?.aborted) return held.answer(options.frozen === true)
-      return readOne(this.#parts, key, held, loader, options)
+      return readSlowly(this.#parts, key, held, loader, options)
     } catch (error) {
       return Promise.reject(error)
     }
