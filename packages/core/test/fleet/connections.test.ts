@@ -90,7 +90,7 @@ test.each([
 
 test('the messages that are lost behind a refused one do not hide the refusal', async () => {
   const { server } = await setUp()
-  await server.command('acl', 'setuser', 'app', 'on', '>secret', '~*', '&open', '+@all')
+  await server.command('acl', 'setuser', 'app', 'on', '>secret', '~*', 'resetchannels', '&open', '+@all')
   const topology = new Topology(server.client({ username: 'app', password: 'secret' }))
   await until(() => topology.nodes().length > 0)
   const failures = []

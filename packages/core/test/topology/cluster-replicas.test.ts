@@ -22,7 +22,8 @@ async function setOnBoth(key, value) {
 async function stopReplication(master) {
   await master.command('acl', 'setuser', 'default', '-psync', '-sync')
   await master.command('client', 'kill', 'type', 'replica')
-  onTestFinished(() => master.command('acl', 'setuser', 'default', '+@all'))
+  // SYNC stays denied. A replica falls back to it, and one that got through with it would hear nothing more.
+  onTestFinished(() => master.command('acl', 'setuser', 'default', '+psync'))
 }
 
 test('with scaleReads, a lagging replica never fills a copy', async () => {
