@@ -18,6 +18,7 @@ export const NO_RULE: ParsedRule = {
   threshold: undefined,
   windowMs: DEFAULT_WINDOW_MS,
   local: true,
+  lagMs: 0,
   report: true,
   fence: true,
 }

@@ -17,7 +17,7 @@ import {
 } from './fields.js'
 import { isTooLong, keyBytes, keyId, MAX_KEY_BYTES } from './keys.js'
 import { MAX_COUNTED_RULES } from './rule-counts.js'
-import { type ParsedRule, parseRules, type Rule } from './rules.js'
+import { type ParsedRule, parseWireRules, type Rule } from './rules.js'
 import { codecOf, type Field, type MessageOf } from './wire.js'
 
 export const MAX_DETECTORS = 64
@@ -32,7 +32,10 @@ export const MAX_LISTED_KEYS = 250
 /** The instances that a digest names for each key. */
 export const MAX_READERS = 5
 
-/** A rule as a user would write it, with its defaults left out. */
+/**
+ * A rule as it is sent and shown. It always has a `window`, so one with no `local` holds its keys whether it
+ * is read from the wire or pasted into an app. `lag` is left out, as a detector would drop a hello that had it.
+ */
 export function plainRule({ match, threshold, windowMs, local, report, fence }: ParsedRule): Rule {
   return {
     match,
@@ -61,7 +64,7 @@ const scope = {
   prefix: text(2 * MAX_KEY_BYTES, /^([0-9a-f]{2})*$/),
 }
 const rules: Field<ParsedRule[]> = json({
-  read: (value) => parseRules(value, 'rules'),
+  read: (value) => parseWireRules(value, 'rules'),
   write: (parsed) => parsed.map(plainRule),
 })
 

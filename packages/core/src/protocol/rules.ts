@@ -20,8 +20,17 @@ export interface Rule {
   threshold?: number | undefined
   /** From `'100ms'` to `'1h'`. Default `'1s'`. */
   window?: Duration | undefined
-  /** `false` counts these keys but never holds them. Default `true`. */
+  /**
+   * `false` counts these keys but never holds them. Default `true`, except in a rule that says
+   * `report: false` or `fence: false` and sets none of `threshold`, `window` and `lag`.
+   */
   local?: boolean | undefined
+  /**
+   * A copy may still be served for this long after another client's write. The instance's own writes, locks
+   * and `confirm` stay exact. From `'1ms'` to `'1h'`, and at most `maxStale`. Only an app's own rules can
+   * set it, not a detector's. Default: none.
+   */
+  lag?: Duration | undefined
   /** `false` keeps these keys' names out of reports to detectors. Default `true`. */
   report?: boolean | undefined
   /** `false` says that commands on these keys never take a lock, so their replies need no fence. Default `true`. */
@@ -34,11 +43,44 @@ export interface ParsedRule {
   readonly threshold: number | undefined
   readonly windowMs: number
   readonly local: boolean
+  /** 0 for none. */
+  readonly lagMs: number
   readonly report: boolean
   readonly fence: boolean
 }
 
+const WIRE_FIELDS = ['match', 'threshold', 'window', 'local', 'report', 'fence'] as const
+const FIELDS = [...WIRE_FIELDS, 'lag'] as const
+
+type Fields = Partial<Record<(typeof FIELDS)[number], unknown>>
+
+/** Rules as a user writes them. */
 export function parseRules(input: unknown, where: string): ParsedRule[] {
+  return parseList(input, where, (item, at) => {
+    const rule = checkObject(item, at, FIELDS)
+    return parseRule(rule, at, holdsByDefault(rule))
+  })
+}
+
+/** Rules as version 1 of the wire format has them: there is no `lag`, and `local` is true unless it is given. */
+export function parseWireRules(input: unknown, where: string): ParsedRule[] {
+  return parseList(input, where, (item, at) => parseRule(checkObject(item, at, WIRE_FIELDS), at, true))
+}
+
+/**
+ * `report: false` and `fence: false` are written for sessions, tokens and rate limits, which must not start
+ * to be served from memory as a side effect. A field that tunes holding shows that holding is wanted.
+ */
+function holdsByDefault({ threshold, window, lag, report, fence }: Fields): boolean {
+  const optsOut = report === false || fence === false
+  return !optsOut || threshold !== undefined || window !== undefined || lag !== undefined
+}
+
+function parseList(
+  input: unknown,
+  where: string,
+  parse: (item: unknown, where: string) => ParsedRule,
+): ParsedRule[] {
   if (!Array.isArray(input) || input.length > MAX_RULES) {
     throw new OptionError(
       where,
@@ -46,12 +88,11 @@ export function parseRules(input: unknown, where: string): ParsedRule[] {
       input,
     )
   }
-  return Array.from(input, (rule, index) => parseRule(rule, `${where}[${index}]`))
+  return Array.from(input, (rule, index) => parse(rule, `${where}[${index}]`))
 }
 
-function parseRule(input: unknown, where: string): ParsedRule {
-  const rule = checkObject(input, where, ['match', 'threshold', 'window', 'local', 'report', 'fence'])
-  const { match, threshold, window, local = true, report = true, fence = true } = rule
+function parseRule(rule: Fields, where: string, defaultLocal: boolean): ParsedRule {
+  const { match, threshold, window, local = defaultLocal, lag, report = true, fence = true } = rule
   if (typeof match !== 'string' || match === '' || match.length > MAX_KEY_BYTES) {
     throw new OptionError(
       `${where}.match`,
@@ -65,6 +106,7 @@ function parseRule(input: unknown, where: string): ParsedRule {
     windowMs:
       window === undefined ? DEFAULT_WINDOW_MS : parseDuration(window, `${where}.window`, 100, 3_600_000),
     local: checkBoolean(local, `${where}.local`),
+    lagMs: lag === undefined ? 0 : parseDuration(lag, `${where}.lag`, 1, 3_600_000),
     report: checkBoolean(report, `${where}.report`),
     fence: checkBoolean(fence, `${where}.fence`),
   }

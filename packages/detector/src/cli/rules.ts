@@ -1,9 +1,10 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { HotkeepError, type Rule } from 'hotkeep/protocol'
 import { appPath } from '../api/client.js'
 import { settingsOf } from '../api/wording.js'
 import { counted } from '../text/figures.js'
 import { visible } from '../text/key-text.js'
+import { withLocal } from '../text/rule-local.js'
 import { safeJson } from '../text/safe-json.js'
 import { wholeNumber } from './numbers.js'
 import { type RemoteFlags, reach, remoteCommand } from './remote.js'
@@ -11,7 +12,8 @@ import { type RemoteFlags, reach, remoteCommand } from './remote.js'
 interface AddFlags extends RemoteFlags {
   threshold?: number
   window?: string
-  local: boolean
+  local?: boolean
+  lag?: string
   report: boolean
 }
 
@@ -27,12 +29,15 @@ export function addRules(program: Command): void {
     .argument('<pattern>', "keys, such as 'product:*'")
     .option('--threshold <reads>', 'reads within the window that make a key hot', wholeNumber(1, 1e9))
     .option('--window <duration>', 'from 100ms to 1h')
+    .option('--local', 'hold these keys, even with --no-report')
     .option('--no-local', 'count these keys, but never hold them')
-    .option('--no-report', "keep these keys' names out of reports")
+    .option('--no-report', "keep these keys' names out of reports; alone, it also means --no-local")
+    // The detector refuses it with the reason, which helps more than "unknown option" would.
+    .addOption(new Option('--lag <duration>').hideHelp())
     .action(async (match: string, flags: AddFlags) => {
       const remote = await reach(flags)
-      const { threshold, window, local, report } = flags
-      const rule = { match, threshold, window, ...(!local && { local }), ...(!report && { report }) }
+      const { threshold, window, local, lag, report } = flags
+      const rule = withLocal({ match, threshold, window, local, lag, ...(!report && { report }) }, false)
       await remote.api.call(appPath(remote.app, 'rules'), 'POST', rule)
       await list(remote, flags)
     })

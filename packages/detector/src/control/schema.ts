@@ -2,6 +2,7 @@ import { APP_NAME, isKeyId, MAX_KEY_BYTES, messageOf, parseDuration, parseRules 
 import { z } from 'zod'
 import { LIMITS } from '../base/limits.js'
 import { validate } from '../base/validate.js'
+import { withLocal } from '../text/rule-local.js'
 
 const LONGEST_PIN_MS = 90 * 86_400_000
 
@@ -32,25 +33,44 @@ const mode = z.enum(['serve', 'observe'])
 
 export const appName = z.string().regex(APP_NAME, NOT_AN_APP)
 
-export const rule = z
-  .strictObject({
-    match: z
-      .string()
-      .min(1)
-      .max(MAX_KEY_BYTES)
-      .describe('Keys, without any keyPrefix. * stands for any run of characters.'),
-    threshold: z
-      .int()
-      .min(1)
-      .max(1e9)
-      .optional()
-      .describe('Reads within the window that make a key hot. Default 20.'),
-    window: duration.optional().describe('From 100ms to 1h. Default 1s.'),
-    local: z.boolean().optional().describe('false counts these keys but never holds them.'),
-    report: z.boolean().optional().describe("false keeps these keys' names out of reports."),
-  })
+const NO_LAG =
+  "lag can be set only in the app's own rules, since only its code knows how old a value may be; remove it here"
+
+const ruleFields = z
+  .strictObject(
+    {
+      match: z
+        .string()
+        .min(1)
+        .max(MAX_KEY_BYTES)
+        .describe('Keys, without any keyPrefix. * stands for any run of characters.'),
+      threshold: z
+        .int()
+        .min(1)
+        .max(1e9)
+        .optional()
+        .describe('Reads within the window that make a key hot. Default 20.'),
+      window: duration.optional().describe('From 100ms to 1h. Default 1s.'),
+      local: z
+        .boolean()
+        .optional()
+        .describe(
+          'false counts these keys but never holds them. Default true, but false with report: false and no threshold or window.',
+        ),
+      report: z.boolean().optional().describe("false keeps these keys' names out of reports."),
+    },
+    {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys' && issue.keys.includes('lag') ? NO_LAG : undefined,
+    },
+  )
   .superRefine(checkedBy((value) => parseRules([value], 'it')))
+
+/** A rule as an operator writes it. */
+export const rule = ruleFields.overwrite((given) => withLocal(given, false))
 const rules = z.array(rule).max(LIMITS.rules)
+/** In version 1 of the stored state, a rule holds its keys unless it says `local: false`. */
+const storedRules = z.array(ruleFields.overwrite((stored) => withLocal(stored, true))).max(LIMITS.rules)
 
 const section = z.strictObject({
   mode: z
@@ -106,11 +126,11 @@ const stateSchema = z.object({
   /** The revision at which each part last changed. */
   changedAt: z.object({ rules: z.int(), pins: z.int(), bans: z.int(), mode: z.int() }),
   mode: mode.nullable(),
-  rules,
+  rules: storedRules,
   pins: z.array(z.object({ key, until: z.number() })).max(LIMITS.pins),
   bans: z.array(key).max(LIMITS.bans),
   /** The app's section of the rules file, as last applied. */
-  file: section,
+  file: section.extend({ rules: storedRules.optional() }),
   audit: z.array(auditEntry).max(LIMITS.auditEntries),
 })
 

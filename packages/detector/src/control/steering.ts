@@ -1,4 +1,4 @@
-import { type Mode, parseRules, RuleSet, toInstance } from 'hotkeep/protocol'
+import { type Mode, type ParsedRule, parseRules, RuleSet, toInstance } from 'hotkeep/protocol'
 import { fingerprint } from './reconcile.js'
 import type { ControlRule, ControlState } from './schema.js'
 
@@ -11,6 +11,14 @@ export interface ControlView {
   /** `until` is in milliseconds since 1970. */
   pins: { key: string; until: number }[]
   bans: string[]
+}
+
+/**
+ * What a rule adds to the stamp. Replicas of every version must agree on these fields and their order, or
+ * each would take the instances that another has steered to be behind.
+ */
+function stamped({ match, threshold, windowMs, local, report, fence }: ParsedRule): object {
+  return { match, threshold, windowMs, local, report, fence }
 }
 
 /** An app's control state in the forms that counting and instances need. */
@@ -29,7 +37,7 @@ export class Steering {
     this.bans = new Set(bans)
     this.#pinnedUntil = new Map(pins.map(({ key, until }) => [key, until]))
     const isEmpty = mode === null && rules.length + bans.length + pins.length === 0
-    this.stamp = isEmpty ? '' : fingerprint(JSON.stringify([mode, this.rules.rules, bans, pins]))
+    this.stamp = isEmpty ? '' : fingerprint(JSON.stringify([mode, this.rules.rules.map(stamped), bans, pins]))
   }
 
   view(): ControlView {

@@ -77,7 +77,7 @@ export async function replay(
   const windowMs = parseDuration(window, '--window', 100, 3_600_000)
   const limits = parseLimits({ maxEntries, maxBytes })
   const clock = new TraceClock(rate)
-  const rule = { match: '*', windowMs, local: true, report: true, fence: true }
+  const rule = { match: '*', windowMs, local: true, lagMs: 0, report: true, fence: true }
   const create = (threshold?: number) => new Scenario({ ...rule, threshold }, limits, clock)
   const unset = create()
   const scenarios = [unset, ...thresholds.map((threshold) => create(threshold))]

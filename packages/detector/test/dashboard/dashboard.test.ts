@@ -83,6 +83,20 @@ describe('in a browser', { timeout: 120_000 }, () => {
     )
   })
 
+  test('a rule that only stops reports holds nothing until Hold is ticked', async () => {
+    const { detector } = await shop()
+    const { page, press } = await open(detector, '#/shop/control')
+    const box = (name) => page.getByRole('checkbox', { name })
+    const saved = () => expect.poll(() => detector.control('shop').rules, PATIENT)
+    await press('New rule')
+    await page.getByLabel('Pattern').fill('sess:*')
+    await box('Report').uncheck()
+    await expect.poll(() => box('Hold').isChecked(), PATIENT).toBe(false)
+    await box('Hold').check()
+    await press('Save rules')
+    await saved().toEqual([{ match: 'sess:*', report: false, local: true }])
+  })
+
   test('hostile names stay text on every page and in the export', async () => {
     const { detector, heat } = await shop({ token: TOKEN })
     const stop = await heat(HOSTILE.map(([key]) => key))

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks'
 import type { Answers } from '../../../src/api/answers.js'
+import { holds } from '../../../src/text/rule-local.js'
 import { useSession } from '../session.js'
 import { Action } from './action.js'
 import { Card } from './card.js'
@@ -50,15 +51,19 @@ export function RuleEditor({ app, control }: { app: string; control: Answers['co
       />
     ),
   })
-  const flag = (title: string, name: 'local' | 'report'): Column<Row> => ({
+  const flag = (title: string, name: 'local' | 'report', isOn: (rule: Rule) => boolean): Column<Row> => ({
     title,
     cell: (row) => (
       <input
         type="checkbox"
         aria-label={title}
         disabled={!mayWrite}
-        checked={row.rule[name] !== false}
-        onChange={({ currentTarget }) => edit(row, { [name]: currentTarget.checked && undefined })}
+        checked={isOn(row.rule)}
+        onChange={({ currentTarget: { checked } }) => {
+          // A tick is left out of the rule where it is the default.
+          const isDefault = checked && isOn({ ...row.rule, [name]: undefined })
+          edit(row, { [name]: isDefault ? undefined : checked })
+        }}
       />
     ),
   })
@@ -74,8 +79,8 @@ export function RuleEditor({ app, control }: { app: string; control: Answers['co
       /^\d+$/.test(text) ? Number(text) : text || undefined,
     ),
     field('Window', 'window', '1s', (text) => text || undefined),
-    flag('Hold', 'local'),
-    flag('Report', 'report'),
+    flag('Hold', 'local', holds),
+    flag('Report', 'report', ({ report }) => report !== false),
     {
       title: 'Order',
       cell: (row) => (
@@ -109,7 +114,7 @@ export function RuleEditor({ app, control }: { app: string; control: Answers['co
   return (
     <Card
       title="Rules"
-      note="The first match wins, and * stands for any characters. These come before the app's own rules, except those that say local: false or report: false."
+      note="The first match wins, and * stands for any characters. These come before the app's own rules, except those that say local: false or report: false, or only fence: false. Clearing Report also clears Hold, unless the rule has a threshold or a window; tick Hold again to keep it."
       tools={tools}
     >
       <Table
