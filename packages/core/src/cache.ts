@@ -1,12 +1,13 @@
 import { randomBytes, randomInt } from 'node:crypto'
-import type { Redis } from 'ioredis'
-import { type Client, checkClient, WRAPPED } from './base/client.js'
 import { type Clock, systemClock } from './base/clock.js'
+import { withDeadline } from './base/deadline.js'
 import { OptionError } from './base/errors.js'
 import { Events, type HotCacheEvents, type Listener } from './base/events.js'
-import { ClientState } from './client/client-state.js'
-import { wrapClient } from './client/drop-in.js'
+import { type DropIn, dropIn } from './client/drop-in.js'
+import type { Frozen } from './codec/cached.js'
 import { Coherence } from './coherence/coherence.js'
+import { type Client, checkClient, type Redis, WRAPPED } from './driver/client.js'
+import { Topology } from './driver/topology.js'
 import { Fleet, type FleetStats } from './fleet/fleet.js'
 import { Hotness, SPARE_COUNTERS } from './hotness/hotness.js'
 import { Policy } from './hotness/policy.js'
@@ -16,9 +17,11 @@ import { type EntryStats, Parts } from './loader/parts.js'
 import { LocalTier } from './local/tier.js'
 import { type HotCacheOptions, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
-import { Topology } from './redis/topology.js'
 
-/** Wraps an ioredis client: a `Redis`, plain or with Sentinel, or a `Cluster`. */
+/** How long `ready` waits for the caller's own connection to answer. */
+const CHECK_MS = 1000
+
+/** Wraps a client of ioredis or iovalkey: a `Redis`, plain or with Sentinel, or a `Cluster`. */
 export function createHotCache<C extends Client>(client: C, options: HotCacheOptions = {}): HotCache<C> {
   return new HotCache(client, options, systemClock)
 }
@@ -33,6 +36,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
   readonly #coherence: Coherence
   readonly #insight: Insight
   readonly #fleet: Fleet
+  readonly #dropIn: DropIn<C>
   #closing: Promise<void> | undefined
 
   /** Use `createHotCache`. */
@@ -46,10 +50,9 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     const policy = new Policy(settings.rules, settings.mode)
     const capacity = settings.limits.maxEntries + SPARE_COUNTERS
     const hotness = new Hotness({ ...base, policy, capacity, seed: randomInt(2 ** 32) })
-    const tier = new LocalTier({ ...base, hotness })
-    const coherence = new Coherence({ ...base, topology, hotness, tier })
-    const state = new ClientState(topology)
-    const parts = { ...base, topology, policy, hotness, tier, coherence, state }
+    const tier = new LocalTier({ ...base, hotness, seed: randomInt(2 ** 32) })
+    const coherence = new Coherence({ ...base, topology, tier })
+    const parts = { ...base, topology, policy, hotness, tier, coherence }
     const entries = new Parts(parts)
 
     super(entries)
@@ -58,19 +61,29 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     this.#topology = topology
     this.#hotness = hotness
     this.#coherence = coherence
-    this.#insight = new Insight(parts)
+    this.#dropIn = dropIn(client, parts)
+    this.client = this.#dropIn.client
+    this.#insight = new Insight({ ...parts, clientObstacle: this.#dropIn.obstacle })
     this.#fleet = new Fleet({
       ...parts,
       stats: () => this.stats(),
       invalidate: (ids) => this.invalidate(ids),
     })
-    this.client = wrapClient(client, parts)
-    coherence.links.start(() => state.isOpen)
+    coherence.links.start()
+  }
+
+  /**
+   * `JSON.parse` of a string key, deep-frozen; null if there is no such key. Where a rule matches the key, a copy is
+   * parsed once, and all callers share the result.
+   */
+  getJson<T = unknown>(key: string | Buffer): Promise<Frozen<T> | null> {
+    if (typeof key !== 'string' && !Buffer.isBuffer(key)) return Promise.reject(badKey(key))
+    return this.#dropIn.getJson(key) as Promise<Frozen<T> | null>
   }
 
   /** Counts one access to any string, such as a user or an address. Returns whether it is hot. */
   record(key: string | Buffer): boolean {
-    return this.#hotness.read(idOf(key), 'record')?.hot ?? false
+    return this.#hotness.read(idOf(key), 'record')
   }
 
   /** Counts nothing. */
@@ -95,12 +108,16 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
 
   /** Resolves when every read that starts later will be at least as new as Redis is now. For locks taken elsewhere. */
   async sync(): Promise<void> {
-    await this.#coherence.fence.raise()
+    this.#coherence.fence.raise()
   }
 
   /** Resolves when local serving has begun. Rejects with the cause if it cannot, within 10 s. Reads work without it. */
-  ready(): Promise<void> {
-    return this.#coherence.links.ready()
+  async ready(): Promise<void> {
+    const { links } = this.#coherence
+    await links.ready()
+    // A caller's connection that is busy or blocked is checked later, and one that is on another server fails the link.
+    await withDeadline(this.#dropIn.prepare(), CHECK_MS, 'the client').catch(() => {})
+    await links.ready()
   }
 
   /** Closes the SDK's own connections and timers. Your client stays open, and `client` passes everything to it. */
@@ -125,6 +142,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
   }
 
   async #close(): Promise<void> {
+    this.#dropIn.close()
     this.#fleet.close()
     this.#hotness.close()
     await this.#entries.close()
@@ -136,5 +154,9 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
 
 function idOf(key: unknown): string {
   if (typeof key === 'string' || Buffer.isBuffer(key)) return keyId(key)
-  throw new OptionError('key', 'a string or a Buffer', key)
+  throw badKey(key)
+}
+
+function badKey(key: unknown): OptionError {
+  return new OptionError('key', 'a string or a Buffer', key)
 }

@@ -1,7 +1,6 @@
 import type { Clock } from './base/clock.js'
 import { type Duration, formatDuration } from './base/duration.js'
 import type { Events, HotSource } from './base/events.js'
-import type { ClientState } from './client/client-state.js'
 import type { Coherence } from './coherence/coherence.js'
 import type { LinkStatus } from './coherence/node-link.js'
 import type { Counter } from './hotness/counter.js'
@@ -48,6 +47,8 @@ export interface Stats {
   localHits: number
   /** Reads that no copy answered. A call of `record` is not one. */
   misses: number
+  /** Those of the misses that shared another caller's read, and so sent no command. */
+  sharedReads: number
   writes: number
   /** Those three by the rule that matched, for up to 256 patterns. A row stays when its rule goes. */
   byRule: RuleCounts[]
@@ -65,6 +66,7 @@ export interface Stats {
   audits: number
   /** Copies that still differed after `maxStale`: each is a change that nothing announced. */
   staleCopies: number
+  /** Possible locks that were granted while copies were held, and waits for one of those that a silent link ended. */
   fences: number
   fenceTimeouts: number
   bigKeys: number
@@ -82,7 +84,8 @@ export interface InsightParts {
   hotness: Hotness
   tier: LocalTier
   coherence: Coherence
-  state: ClientState
+  /** Why `cache.client` bypasses the copies whatever the key, if it does. */
+  clientObstacle(): string | undefined
 }
 
 const OBSTACLES: Record<Obstacle, string> = {
@@ -155,6 +158,7 @@ export class Insight {
       localBytes: tier.bytes,
       ...tier.totals,
       ...coherence.filler.totals,
+      ...coherence.refusals.totals,
       ...coherence.auditor.totals,
       ...coherence.fence.totals,
       ...coherence.broadcasts.totals,
@@ -163,27 +167,37 @@ export class Insight {
   }
 
   #report(id: string, counter: Counter | undefined, now: number): KeyReport {
-    const rule = counter?.rule ?? this.#parts.policy.ruleFor(id)
+    const { policy, tier } = this.#parts
+    const rule = counter?.rule ?? policy.ruleFor(id)
     return {
       key: keyText(id),
       rate: counter?.rate(now) ?? 0,
       fleetRate: counter?.fleetRate,
       source: counter?.source(now),
       rule: rule === NO_RULE ? undefined : rule.match,
-      held: this.#parts.tier.peek(id)?.isFresh(now) ?? false,
+      held:
+        tier
+          .peek(id)
+          ?.all()
+          .some(([, held]) => tier.isAlive(held)) ?? false,
       writeHot: now < (counter?.writeHotUntil ?? 0),
     }
   }
 
   #reason(id: string, held: boolean): string {
-    const { app, hotness, tier, coherence, state } = this.#parts
-    if (held) return state.isOpen ? 'it is held' : `it is held, but ${state.explain()}`
+    const { app, hotness, tier, coherence, clientObstacle } = this.#parts
+    const lastMiss = hotness.counter(id)?.lastMiss ?? 'client'
+    const kind = lastMiss === 'entry' || tier.peek(id)?.kind === 'entry' ? 'entry' : 'client'
+    const bypass =
+      kind === 'entry' ? undefined : (clientObstacle() ?? (lastMiss === 'client' ? undefined : lastMiss))
+    if (held) return bypass ? `it is held, but ${bypass}` : 'it is held'
     if (isTooLong(id)) return `its name is over ${MAX_KEY_BYTES} bytes, so it is not counted`
-    const obstacle = hotness.obstacle(id, hotness.counter(id), 'client')
+    const obstacle = hotness.obstacle(id, kind)
     if (obstacle) return OBSTACLES[obstacle]
-    if (tier.isWriting(id) || tier.isWriting(entryName(app, id))) return 'a write to it is pending'
-    const isFull = tier.size >= tier.limits.maxEntries || tier.totals.evictions > 0
-    const next = `its next read will fill a copy${isFull ? ', if there is room or a copy that is read less' : ''}`
-    return coherence.links.trouble() ?? coherence.filler.refusal(id) ?? next
+    if (tier.writes.has(id) || tier.writes.has(entryName(app, id))) return 'a write to it is pending'
+    const next = tier.admission.isOpen
+      ? 'its next read will fill a copy'
+      : 'copies have not been repaying their fills, so only keys that are read often get one'
+    return coherence.links.trouble() ?? bypass ?? coherence.refusals.reason(id) ?? next
   }
 }

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events'
-import type { Cluster, Redis } from 'ioredis'
 import { OptionError } from './base/errors.js'
 import type { HotCache } from './cache.js'
+import type { Client, Redis } from './driver/client.js'
+import { scanKeys } from './driver/scan.js'
 
 const DEFAULT_NAMESPACE = 'keyv'
-const SCAN_COUNT = 1000
 
 /**
  * A store for Keyv 5 and 6, and so for cache-manager and NestJS. A value is a plain string at
@@ -18,15 +18,15 @@ export class HotkeepStore extends EventEmitter {
   namespace: string | undefined = undefined
   /** Keyv 5 offers `iterator()` only on a dialect that it knows. */
   readonly opts = { dialect: 'redis' }
-  readonly #redis: Redis | Cluster
+  readonly #redis: Redis
 
   /** The cache stays yours, and may serve many stores: Keyv's `disconnect()` leaves it open. */
-  constructor(cache: HotCache<Redis | Cluster>) {
+  constructor(cache: HotCache<Client>) {
     super()
     if (typeof cache?.client?.sendCommand !== 'function') {
       throw new OptionError('the cache', 'what createHotCache returns', cache)
     }
-    this.#redis = cache.client
+    this.#redis = cache.client as Redis
   }
 
   /** `Value` is Keyv's name for the text that it stored. */
@@ -78,16 +78,16 @@ export class HotkeepStore extends EventEmitter {
 
   /** Deletes this namespace's keys and no others. It scans all of Redis's keys. */
   async clear(): Promise<void> {
-    for await (const names of this.#scan(this.#prefix())) {
+    for await (const names of scanKeys(this.#redis, this.#prefix())) {
       if (this.#redis.isCluster) await Promise.all(names.map((name) => this.#redis.unlink(name)))
-      else await this.#redis.unlink(names)
+      else if (names.length > 0) await this.#redis.unlink(names)
     }
   }
 
   /** This namespace's `[key, value]` pairs, in no order. It scans, so a key may come twice. */
   async *iterator<Value>(): AsyncGenerator<[string, Awaited<Value>], void> {
     const prefix = this.#prefix()
-    for await (const names of this.#scan(prefix)) {
+    for await (const names of scanKeys(this.#redis, prefix)) {
       const values = await Promise.all(names.map((name) => this.#redis.get(name)))
       for (const [at, name] of names.entries()) {
         if (values[at] !== null) yield [name.slice(prefix.length), values[at] as Awaited<Value>]
@@ -98,19 +98,5 @@ export class HotkeepStore extends EventEmitter {
   /** A colon that could pass for half of the separator is escaped, so that no namespace lies inside another. */
   #prefix(): string {
     return `${(this.namespace || DEFAULT_NAMESPACE).replace(/%|:(?=:|$)/g, encodeURIComponent)}::`
-  }
-
-  /** Pages of the names that start with `prefix`, from every master. SCAN knows nothing of `keyPrefix`. */
-  async *#scan(prefix: string): AsyncGenerator<string[]> {
-    const redis = this.#redis
-    const keyPrefix = redis.options.keyPrefix ?? ''
-    const match = `${(keyPrefix + prefix).replace(/[\\*?[\]]/g, '\\$&')}*`
-    // A Cluster knows its masters only once it has connected, which a command waits for.
-    if (redis.isCluster) await redis.ping()
-    for (const node of 'nodes' in redis ? redis.nodes('master') : [redis]) {
-      for await (const names of node.scanStream({ match, count: SCAN_COUNT }) as AsyncIterable<string[]>) {
-        if (names.length > 0) yield names.map((name) => name.slice(keyPrefix.length))
-      }
-    }
   }
 }

@@ -1,8 +1,8 @@
 import { checkChoice, checkInteger, checkObject } from './base/check.js'
-import { type Client, isClient } from './base/client.js'
-import { type Duration, parseDuration } from './base/duration.js'
+import { type Duration, formatDuration, parseDuration } from './base/duration.js'
 import { OptionError } from './base/errors.js'
 import type { InvalidationMode } from './base/events.js'
+import { type Client, isClient } from './driver/client.js'
 import type { Mode } from './hotness/policy.js'
 import {
   CACHE_ASIDE_OPTIONS,
@@ -79,11 +79,21 @@ export function parseOptions(input: unknown): Settings {
   if (typeof app !== 'string' || !APP_NAME.test(app)) {
     throw new OptionError('app', "1 to 64 letters, digits, '_', '.' or '-'", app)
   }
+  const maxStaleMs = parseDuration(maxStale, 'maxStale', 50, 3_600_000)
+  const parsed = parseRules(rules, 'rules')
+  const late = parsed.findIndex(({ lagMs }) => lagMs > maxStaleMs)
+  if (late >= 0) {
+    throw new OptionError(
+      `rules[${late}].lag`,
+      `at most maxStale (${formatDuration(maxStaleMs)})`,
+      (rules as Rule[])[late]?.lag,
+    )
+  }
   return {
     app,
-    rules: parseRules(rules, 'rules'),
+    rules: parsed,
     limits: parseLimits(local),
-    maxStaleMs: parseDuration(maxStale, 'maxStale', 50, 3_600_000),
+    maxStaleMs,
     invalidation: checkChoice(invalidation, 'invalidation', ['auto', 'tracking', 'broadcast']),
     mode: checkChoice(mode, 'mode', ['serve', 'observe']),
     fleet: parseFleet(fleet),
@@ -93,7 +103,7 @@ export function parseOptions(input: unknown): Settings {
 
 function parseFleet(value: unknown): boolean | Client {
   if (typeof value === 'boolean' || isClient(value)) return value
-  throw new OptionError('fleet', 'true, false, or a Redis or a Cluster of ioredis 5 or 6', value)
+  throw new OptionError('fleet', 'true, false, or a Redis or a Cluster of ioredis or iovalkey', value)
 }
 
 export function parseLimits(input: unknown): LocalLimits {

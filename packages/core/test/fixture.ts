@@ -18,6 +18,9 @@ export const CLIENTS = [
   { title: 'ioredis 5', Client: Redis5, options: {} },
 ]
 
+/** Over RESP2 a link is two connections, so that an invalidation and a reply can pass each other. */
+export const RESP2 = { protocol: 2 }
+
 /** A Redis of this test's own, a plain client of it, and ways to connect more. All end with the test. */
 export async function setUp(serverOptions = {}) {
   const server = await startRedis(serverOptions)
@@ -43,12 +46,14 @@ export async function setUp(serverOptions = {}) {
     return cache
   }
 
-  /** An instance behind a proxy of its own. `link('receiver')` finds one of the SDK's connections there. */
+  /** An instance behind a proxy of its own. `link(name)` finds the 'caller' or one of the SDK's connections there. */
   async function proxied(options = {}, clientOptions = {}) {
     const proxy = await startProxy(server.port)
     onTestFinished(() => proxy.stop())
     const cache = await instance(options, { port: proxy.port, connectionName: 'caller', ...clientOptions })
-    const link = (name) => proxy.find((each) => each.name === (name === 'caller' ? name : `hotkeep:${name}`))
+    const find = (name) => proxy.find((each) => each.name === (name === 'caller' ? name : `hotkeep:${name}`))
+    // Over RESP3, the link is its own receiver.
+    const link = (name) => find(name) ?? (name === 'receiver' ? find('link') : undefined)
     return { cache, redis: cache.client, proxy, link }
   }
 

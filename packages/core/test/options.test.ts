@@ -30,7 +30,7 @@ test.each([
 
 test('a URL in place of a client is refused, and its password is not repeated', () => {
   expect(() => createHotCache('redis://:secret@localhost')).toThrow(
-    'the client must be a Redis or a Cluster of ioredis 5 or 6, but got a URL or address',
+    'the client must be a Redis or a Cluster of ioredis or iovalkey, but got a URL or address',
   )
 })
 

@@ -167,7 +167,6 @@ export class Replica {
   }
 
   #tick(): void {
-    this.bus.tick()
     this.membership.tick()
     void this.#configWatch?.check()
     if (++this.#ticks % TICKS_PER_SAMPLE === 0) this.#sample(systemClock.now())

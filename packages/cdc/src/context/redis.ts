@@ -1,4 +1,4 @@
-import { type Client, withDeadline } from 'hotkeep/protocol'
+import { type Client, scanKeys, withDeadline } from 'hotkeep/protocol'
 import { Cluster, type Redis } from 'ioredis'
 
 export const REDIS_TIMEOUT_MS = 5000
@@ -13,15 +13,14 @@ export function mastersOf(redis: Client): Redis[] {
 }
 
 /** The keys that start with `prefix`, without the client's own `keyPrefix`, a page at a time. */
-export async function* scanKeys(redis: Client, keyPrefix: string, prefix: string, signal: AbortSignal) {
-  const pattern = `${(keyPrefix + prefix).replace(/[\\*?[\]]/g, '\\$&')}*`
-  for (const node of mastersOf(redis)) {
-    let cursor = '0'
-    do {
+export async function* scanPages(redis: Client, prefix: string, signal: AbortSignal) {
+  const pages = scanKeys(redis, prefix)
+  try {
+    for (let page = await answered(pages.next()); !page.done; page = await answered(pages.next())) {
       signal.throwIfAborted()
-      const [next, keys] = await answered(node.scan(cursor, 'MATCH', pattern, 'COUNT', KEYS_PER_STEP))
-      cursor = next
-      if (keys.length > 0) yield keys.map((key) => key.slice(keyPrefix.length))
-    } while (cursor !== '0')
+      if (page.value.length > 0) yield page.value
+    }
+  } finally {
+    void pages.return(undefined)
   }
 }

@@ -1,6 +1,6 @@
 import { checkKey, checkLabel, entryName, tagVersions } from 'hotkeep/protocol'
 import type { Context } from '../context/context.js'
-import { KEYS_PER_STEP, scanKeys } from '../context/redis.js'
+import { KEYS_PER_STEP, scanPages } from '../context/redis.js'
 import { fits } from './fits.js'
 import { deletePlainKeys } from './plain-keys.js'
 import type { Table } from './table.js'
@@ -12,7 +12,7 @@ export async function retire(
   signal: AbortSignal,
 ): Promise<void> {
   const { cache, redis, settings } = context
-  const scan = (prefix: string) => scanKeys(redis, settings.keyPrefix ?? '', prefix, signal)
+  const scan = (prefix: string) => scanPages(redis, prefix, signal)
   const prefixes = new Set<string>()
   for (const { key, family } of mapping.targets) {
     if (family) await cache.family(family.name).retire()

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { inBackground } from './background.js'
 import { HotkeepError, messageOf } from './errors.js'
 
 /** Why a key is hot: this instance's own counts, a detector's fleet-wide counts, or an operator's pin. */
@@ -33,7 +34,7 @@ export interface HotCacheEvents {
 
 export type Listener<Name extends keyof HotCacheEvents> = (event: HotCacheEvents[Name]) => void
 
-/** Listeners run in a microtask of their own, so that none can re-enter or abort a change of state. */
+/** Listeners run in a microtask of their own and in no request, so that none can re-enter or abort a change of state. */
 export class Events {
   readonly #emitter = new EventEmitter()
   errors = 0
@@ -56,7 +57,8 @@ export class Events {
 
   emit<Name extends keyof HotCacheEvents>(name: Name, event: HotCacheEvents[Name]): void {
     if (name === 'error') this.errors++
-    if (this.#isHeard(name)) queueMicrotask(() => this.#isHeard(name) && this.#emitter.emit(name, event))
+    if (!this.#isHeard(name)) return
+    inBackground(() => queueMicrotask(() => this.#isHeard(name) && this.#emitter.emit(name, event)))
   }
 
   /** Reports a background failure. Only the cause's message is kept: ioredis attaches a command's arguments. */

@@ -1,6 +1,6 @@
-import type { Redis } from 'ioredis'
-import type { SentArgument } from '../redis/command.js'
-import type { Topology } from '../redis/topology.js'
+import type { Caller } from '../driver/caller.js'
+import type { SentArgument } from '../driver/command.js'
+import type { Topology } from '../driver/topology.js'
 
 const BYPASSES = {
   watch: 1,
@@ -11,37 +11,34 @@ const BYPASSES = {
   lock: 16,
   /** The connection is another user's, or on another db or protocol, than the SDK's own. */
   identity: 32,
+  /** The cache has been closed. */
+  released: 64,
 }
 type Bypass = keyof typeof BYPASSES
 
 /** The state of the caller's connection, as far as it makes a copy the wrong answer to a read. */
 export class ClientState {
+  /** Resolves when the locks that were asked for in this tick have been answered. */
+  lock: Promise<unknown> | undefined
+  readonly #caller: Caller
   readonly #topology: Topology
-  readonly #connection: Redis
-  readonly #isCluster: boolean
-  readonly #homeDb: number
   #bypasses = 0
   #subscribing = 0
 
-  constructor(topology: Topology) {
+  constructor(caller: Caller, topology: Topology) {
+    this.#caller = caller
     this.#topology = topology
-    this.#connection = topology.caller as Redis
-    this.#isCluster = topology.isCluster
-    this.#homeDb = topology.db
     topology.onChange(() => this.#set('close', false))
   }
 
-  /** Whether a copy may answer a read that is issued now. */
+  /** Whether a copy may answer a read that is issued now, at once. */
   get isOpen(): boolean {
-    if (this.#bypasses !== 0 || this.#connection.status !== 'ready') return false
-    if (this.#isCluster) return true
-    const { condition } = this.#connection
-    return condition !== null && condition.select === this.#homeDb && !condition.subscriber
+    return this.#bypasses === 0 && this.#caller.isHome
   }
 
-  /** The db that the next command will run in. */
-  get db(): number {
-    return this.#connection.condition?.select ?? this.#homeDb
+  /** Whether it may at all, if need be after waiting for `lock`. */
+  get mayShare(): boolean {
+    return (this.#bypasses & ~BYPASSES.lock) === 0 && this.#caller.isHome
   }
 
   get inTransaction(): boolean {
@@ -50,14 +47,11 @@ export class ClientState {
 
   /** Why copies are bypassed. */
   explain(): string {
-    const [bypass] = Object.entries(BYPASSES).find(([, bit]) => this.#bypasses & bit) ?? []
+    const [bypass] = Object.entries(BYPASSES).find(([, bit]) => this.#bypasses & bit & ~BYPASSES.lock) ?? []
     if (bypass === 'watch' || bypass === 'multi') return `a ${bypass.toUpperCase()} is open on the client`
     if (bypass === 'identity') return 'the client has changed its user, db or protocol by a command'
-    if (bypass === 'lock') return 'a lock was asked for in this tick'
-    if (this.db !== this.#homeDb) return `the client has selected db ${this.db}`
-    return bypass === 'close' || this.#connection.status !== 'ready'
-      ? 'the client is not connected'
-      : 'the client is subscribed'
+    if (bypass === 'released') return 'the cache is closed'
+    return bypass === 'close' ? 'the client is not connected' : this.#caller.whereabouts
   }
 
   /** Call it as each command is issued. Returns what to call when its reply comes, if anything. */
@@ -102,16 +96,31 @@ export class ClientState {
     return this.#set('close', this.#topology.nodes().length > 0)
   }
 
-  /** `Promise.all([lock, read])` reads under the lock on a plain client, so it must here. */
-  askedForLock(): void {
-    if ((this.#bypasses & BYPASSES.lock) === 0) queueMicrotask(() => this.#set('lock', false))
+  release(): void {
+    this.#set('released', true)
+  }
+
+  /** `Promise.all([lock, read])` reads under the lock on a plain client, so it must here. Call the result at its reply. */
+  askedForLock(): () => void {
+    let end = () => {}
+    const ended = new Promise<void>((resolve) => {
+      end = resolve
+    })
+    if (this.lock === undefined) void Promise.resolve().then(this.#endTick)
+    // One connection answers in order.
+    this.lock = this.lock && this.#topology.isCluster ? Promise.all([this.lock, ended]) : ended
     this.#set('lock', true)
+    return end
+  }
+
+  readonly #endTick = (): void => {
+    this.lock = undefined
+    this.#set('lock', false)
   }
 
   /** Renewing the same user's token changes nothing. */
   #authenticate(user: string): undefined {
-    const isSameUser = this.#isCluster || user === (this.#connection.options.username || 'default')
-    return isSameUser ? undefined : this.#set('identity', true)
+    return this.#caller.isLoggedInAs(user) ? undefined : this.#set('identity', true)
   }
 
   #set(bypass: Bypass, on: boolean): undefined {

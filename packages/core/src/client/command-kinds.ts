@@ -1,6 +1,6 @@
-import { exists, getKeyIndexes, hasFlag, list } from '@ioredis/commands'
+import type { IssuedCommand, SentArgument } from '../driver/command.js'
+import { COMMAND_NAMES, hasFlag, isKnown, keyPlaces } from '../driver/command-table.js'
 import { MAX_KEY_BYTES } from '../protocol/keys.js'
-import type { SentArgument } from '../redis/command.js'
 import { HELD_READS } from './held-reads.js'
 
 /** What a command means for the copies. */
@@ -10,6 +10,9 @@ export interface CommandKind {
   /** A flush may change any key, and an unknown command any key among its arguments. */
   readonly effect: 'none' | 'read' | 'write' | 'flush' | 'unknown'
   readonly isHeld: boolean
+  /** For a read that no copy ever answers, the words for that. */
+  readonly neverHeld: string | undefined
+  readonly isScript: boolean
   /** Whether commands after it run as another user, in another db or mode, or not at all. */
   readonly changesConnection: boolean
   /** Whether its first argument is its only key, as for most commands. */
@@ -58,11 +61,16 @@ function describe(name: string): CommandKind {
   const granted = GRANTS.find(([names]) => names.split(' ').includes(name))?.[1]
   const grantOf = name === 'set' ? grantOfSet : name === 'zadd' ? grantOfZadd : () => granted
   const hasOneKey =
-    exists(name) && !hasFlag(name, 'movablekeys') && String(getKeyIndexes(name, Array(8).fill('1'))) === '0'
+    isKnown(name) && !hasFlag(name, 'movablekeys') && String(keyPlaces(name, Array(8).fill('1'))) === '0'
   return {
     name,
     effect: effectOf(name),
     isHeld: HELD_READS.has(name),
+    neverHeld:
+      HELD_READS.has(name) || name === 'mget'
+        ? undefined
+        : `it is read by ${name.toUpperCase()}, which is never held`,
+    isScript: SCRIPTS.includes(name),
     changesConnection: /^(multi|select|auth|hello|reset|quit|[ps]?subscribe)$/.test(name),
     hasOneKey,
     countAt: countAtOf(name),
@@ -77,16 +85,27 @@ function countAtOf(name: string): number | undefined {
 
 function effectOf(name: string): CommandKind['effect'] {
   if (FLUSHES.includes(name)) return 'flush'
-  if (!exists(name)) return 'unknown'
+  if (!isKnown(name)) return 'unknown'
   if (hasFlag(name, 'write') || OTHER_WRITES.includes(name)) return 'write'
   return hasFlag(name, 'readonly') ? 'read' : 'none'
 }
 
-const KINDS = new Map(list.map((name) => [name, describe(name)]))
+const KINDS = new Map(COMMAND_NAMES.map((name) => [name, describe(name)]))
 const UNKNOWN = describe('')
 
 export function kindOf(name: string): CommandKind {
   return KINDS.get(name) ?? KINDS.get(String(name).toLowerCase()) ?? UNKNOWN
+}
+
+/** A script that was defined as read-only is sent as any other. */
+export function kindOfIssued(command: IssuedCommand): CommandKind {
+  const kind = kindOf(command.name)
+  return kind.isScript && command.isReadOnly ? kindOf('eval_ro') : kind
+}
+
+/** Whether a command of the SDK's that is sent right behind these would run as it is meant to, and harm nothing. */
+export function mayFollow(commands: IssuedCommand[]): boolean {
+  return commands.every((command) => command.inTransaction || !kindOf(command.name).changesConnection)
 }
 
 /** The physical keys that a command names or, if it is unknown, may name. */
@@ -95,7 +114,7 @@ export function keysOf(kind: CommandKind, args: readonly SentArgument[]): SentAr
   // A count of keys beyond the arguments is for Redis to refuse, not for us to iterate up to.
   if (kind.countAt !== undefined && Number(args[kind.countAt]) > args.length) return []
   const keys: SentArgument[] = []
-  for (const index of getKeyIndexes(kind.name, args as SentArgument[])) {
+  for (const index of keyPlaces(kind.name, args as SentArgument[])) {
     const key = args[index]
     if (key !== undefined) keys.push(key)
   }

@@ -1,6 +1,8 @@
-import type { KeyRead } from '../coherence/tracked-reads.js'
+import { ownString } from '../base/own-string.js'
+import type { FillRequest } from '../coherence/fill-request.js'
+import type { KeyRead, SentArgument } from '../driver/command.js'
 import { keyId } from '../protocol/keys.js'
-import type { SentArgument } from '../redis/command.js'
+import { digestOf, holdJson, holdReply, ownBytes } from './replies.js'
 
 /** Reads of one key whose answer depends on nothing but its value and their arguments. */
 export const HELD_READS: ReadonlySet<string> = new Set(
@@ -13,6 +15,9 @@ export const HELD_READS: ReadonlySet<string> = new Set(
     'zscore zmscore zcard zcount zlexcount zrank zrevrank geopos geodist geohash',
   ].flatMap((names) => names.split(' ')),
 )
+
+/** The signature of `getJson`. No command has this name. */
+export const JSON_READ = 'json'
 
 /** A read with longer arguments is not held: its signature would cost more than it saves. */
 const MAX_SIGNATURE_LENGTH = 4096
@@ -45,12 +50,37 @@ export function signatureOf(
   return signature.length <= MAX_SIGNATURE_LENGTH ? signature : undefined
 }
 
-/** The read that a fill must repeat. It owns its arguments, as the caller may reuse a Buffer. */
-export function keyRead(name: string, buffers: boolean, given: readonly SentArgument[]): KeyRead {
-  const args = given.map((arg) => (typeof arg === 'string' ? arg : Buffer.from(arg)))
-  // EXISTS, TYPE and HLEN count an expired field until Redis removes it, and that is announced.
-  const command = name.toLowerCase()
-  if (['hgetall', 'hkeys', 'hvals'].includes(command)) return { name, buffers, args, fields: 'all' }
-  const namesFields = ['hget', 'hmget', 'hexists', 'hstrlen'].includes(command)
-  return { name, buffers, args, fields: namesFields ? args : undefined }
+/** A read of one key that a copy could answer. */
+export interface HeldRead extends KeyRead {
+  readonly id: string
+  readonly signature: string
 }
+
+/** `given` is what `signatureOf` has accepted. The result has its own Buffers, as the caller may reuse one. */
+export function heldRead(
+  id: string,
+  signature: string,
+  name: string,
+  buffers: boolean,
+  given: unknown[],
+): HeldRead {
+  const args =
+    given.length === 0 ? NO_ARGS : given.map((arg) => (Buffer.isBuffer(arg) ? ownBytes(arg) : String(arg)))
+  return { id, signature, name, buffers, args }
+}
+
+export function fillRequest({ id: given, signature, name, buffers, args }: HeldRead): FillRequest {
+  const id = ownString(given)
+  const own = args === NO_ARGS ? args : args.map((arg) => (typeof arg === 'string' ? ownString(arg) : arg))
+  const isJson = signature === JSON_READ
+  return {
+    id,
+    name: id,
+    signature: ownString(signature),
+    read: { name: ownString(name), buffers, args: own },
+    keep: isJson ? holdJson : holdReply,
+    witnessOf: isJson ? digestOf : undefined,
+  }
+}
+
+const NO_ARGS: readonly SentArgument[] = []

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto'
+import { deepFreeze } from '../codec/freeze.js'
 import type { Content } from '../local/copy.js'
 
 /** A pointer, and the header of the string or object that it leads to. */
@@ -18,11 +20,45 @@ export interface HeldReply {
 
 export function holdReply(reply: unknown): Content | undefined {
   if (!isPlain(reply)) return undefined
-  // A reply's Buffers are views of the socket's, and would keep all of that alive.
-  const value = mapLeaves(reply, (bytes) => Buffer.from(new Uint8Array(bytes).buffer))
+  const value = mapLeaves(reply, ownBytes)
   const shared = isShareable(value) ? Promise.resolve(value) : undefined
   const held: HeldReply = { shared, value, copy: copierOf(value) }
-  return { value: held, bytes: memoryOf(value), reply: value }
+  return { value: held, bytes: memoryOf(value), witness: value }
+}
+
+/** The reply to a GET, parsed once for all callers. It throws what `JSON.parse` does. */
+export function holdJson(text: unknown): Content {
+  const value = parseJson(text)
+  const held: HeldReply = { shared: Promise.resolve(value), value, copy: undefined }
+  return { value: held, bytes: memoryOf(value), witness: digestOf(text) }
+}
+
+export function parseJson(text: unknown): unknown {
+  return deepFreeze(JSON.parse(text as string))
+}
+
+export function digestOf(text: unknown): unknown {
+  return text === null ? null : createHash('sha1').update(String(text)).digest('binary')
+}
+
+/** One caller's value from a `HeldReply`. */
+export function takeReply(reply: unknown): unknown {
+  const { copy, value } = reply as HeldReply
+  return copy === undefined ? value : copy(value as never)
+}
+
+export function answerWith(reply: unknown): Promise<unknown> {
+  return (reply as HeldReply).shared ?? Promise.resolve(takeReply(reply))
+}
+
+/** A raw reply that shares no Buffer with this one. */
+export function copyRaw(raw: unknown): unknown {
+  return mapLeaves(raw, (bytes) => Buffer.from(bytes))
+}
+
+/** A Buffer may be a view of the socket's, or of Node's pool, and would keep all of that alive. */
+export function ownBytes(bytes: Buffer): Buffer {
+  return Buffer.from(new Uint8Array(bytes).buffer)
 }
 
 /** An app's own reply transformer may return a Map or a class's instance, which could not be copied. */
@@ -37,7 +73,7 @@ function isPlain(value: unknown): boolean {
 function copierOf(value: unknown): HeldReply['copy'] {
   if (isShareable(value)) return undefined
   if (Buffer.isBuffer(value) || !itemsOf(value).every(isShareable)) {
-    return (nested) => mapLeaves(nested, (bytes) => Buffer.from(bytes))
+    return copyRaw
   }
   if (Array.isArray(value)) return (items: unknown[]) => items.slice()
   const names = Object.keys(value as object)

@@ -1,6 +1,8 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import type { Clock } from '../base/clock.js'
 import type { Events } from '../base/events.js'
-import { ENTRY, type Held, type Origin } from '../local/copy.js'
+import { type Copy, ENTRY, type Held } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import { keyText } from '../protocol/keys.js'
 
@@ -9,7 +11,7 @@ const RESTING_ROUND_MS = 5000
 export const READS_PER_ROUND = 5
 /** On average: a larger copy is read whole, and the next rounds wait until that is paid off. */
 export const BYTES_PER_ROUND = 256 << 10
-/** Samples are drawn from this many of the keys that were read last, which bounds a round's work. */
+/** A round draws its samples from this many keys, and the next round from the following ones, which bounds its work. */
 const POPULATION = 2048
 
 export interface AuditorParts {
@@ -24,7 +26,6 @@ interface Sample {
   id: string
   signature: string
   held: Held
-  origin: Origin
 }
 
 /**
@@ -42,6 +43,7 @@ export class Auditor {
   readonly #parts: AuditorParts
   /** Copies past step 1, with the time of step 2. */
   readonly #suspects = new Map<Held, Sample & { dueAt: number }>()
+  #hand: Iterator<Copy> | undefined
   #credit = 0
   #timer: NodeJS.Timeout | undefined
   #closed = false
@@ -50,18 +52,15 @@ export class Auditor {
     this.#parts = parts
   }
 
-  /** Call it when a copy with an origin is made. Rounds then go on until nothing is held. */
+  /** Call it when a copy is made. Rounds then go on until nothing is held. */
   wake(): void {
     if (this.#timer !== undefined || this.#closed) return
-    this.#timer = setTimeout(
-      async () => {
-        await this.round()
-        this.#timer = undefined
-        if (this.#parts.tier.size > 0) this.wake()
-        else this.#suspects.clear()
-      },
-      this.#parts.tier.isResting ? RESTING_ROUND_MS : ROUND_MS,
-    ).unref()
+    this.#timer = later(this.#parts.tier.isResting ? RESTING_ROUND_MS : ROUND_MS, async () => {
+      await this.round()
+      this.#timer = undefined
+      if (this.#parts.tier.size > 0) this.wake()
+      else this.#suspects.clear()
+    })
   }
 
   /** Reads one copy at a time, so that a heartbeat never queues behind more than one. It never rejects. */
@@ -85,8 +84,8 @@ export class Auditor {
 
   async #check(sample: Sample): Promise<void> {
     const { tier, events, clock, maxStaleMs } = this.#parts
-    const { id, signature, held, origin } = sample
-    const differs = await origin.differs()
+    const { id, signature, held } = sample
+    const differs = await held.origin.differs()
     if (differs === undefined) return
     this.totals.audits++
     const wasSuspect = this.#suspects.delete(held)
@@ -96,7 +95,7 @@ export class Auditor {
     // Whatever changed this key without a word has probably changed others, and a sample would be slow to find them.
     tier.dropAll(held.lease)
     const kind = signature === ENTRY ? 'entry' : 'client'
-    events.emit('staleCopy', { key: keyText(id), kind, node: origin.node })
+    events.emit('staleCopy', { key: keyText(id), kind, node: held.origin.node })
   }
 
   #dueSuspects(): Sample[] {
@@ -109,22 +108,38 @@ export class Auditor {
 
   /** Keys at random, and for each one of its reads. A copy that ends within `maxStale` cannot break the bound. */
   #draw(): Sample[] {
-    const { tier, clock, maxStaleMs, random } = this.#parts
+    const { clock, maxStaleMs, random } = this.#parts
     const takeAny = <T>(items: T[]) => items.splice(Math.floor(random() * items.length), 1)[0]
     const horizon = clock.now() + maxStaleMs
-    const ids = tier.latest(POPULATION)
+    const copies = this.#nextCopies()
     const samples: Sample[] = []
-    while (ids.length > 0 && samples.length < READS_PER_ROUND) {
-      const id = takeAny(ids) as string
-      const fit = (tier.peek(id)?.all() ?? []).flatMap(([signature, held]) =>
-        held.origin && held.expiresAt > horizon && !this.#suspects.has(held)
-          ? { id, signature, held, origin: held.origin }
-          : [],
-      )
+    while (copies.length > 0 && samples.length < READS_PER_ROUND) {
+      const copy = takeAny(copies) as Copy
+      const fit = copy
+        .all()
+        .flatMap(([signature, held]) =>
+          held.expiresAt > horizon && !this.#suspects.has(held) ? { id: copy.id, signature, held } : [],
+        )
       const sample = takeAny(fit)
       if (sample) samples.push(sample)
     }
     return samples
+  }
+
+  /** The copies in turn, round and round. What has expired among them is freed on the way. */
+  #nextCopies(): Copy[] {
+    const { tier } = this.#parts
+    const copies: Copy[] = []
+    for (let left = Math.min(POPULATION, tier.size); left > 0; left--) {
+      let step = this.#hand?.next()
+      if (!step || step.done) {
+        this.#hand = tier.copies()
+        step = this.#hand.next()
+      }
+      if (!step.done) copies.push(step.value)
+    }
+    for (const copy of copies) tier.prune(copy)
+    return copies
   }
 
   #isHeld({ id, signature, held }: Sample): boolean {

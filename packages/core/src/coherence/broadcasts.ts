@@ -1,17 +1,12 @@
+import { clearImmediate, setImmediate } from 'node:timers'
 import { LRUCache } from 'lru-cache'
 import type { Events } from '../base/events.js'
+import type { Topology } from '../driver/topology.js'
 import type { LocalTier } from '../local/tier.js'
-import {
-  ackChannel,
-  decodeInvalidation,
-  encodeInvalidation,
-  invalidationChannel,
-  MAX_INVALIDATION_KEYS,
-} from '../protocol/invalidation.js'
-import { mayHaveCopies } from '../protocol/keys.js'
-import type { Topology } from '../redis/topology.js'
+import { ackChannel, decodeInvalidation } from '../protocol/invalidation.js'
 import type { Link } from './link.js'
 import type { Links } from './links.js'
+import { type Publish, publishInvalidation } from './publish.js'
 
 export interface BroadcastParts {
   instance: string
@@ -38,7 +33,6 @@ export class Broadcasts {
 
   /** Tells other instances, at the end of this event-loop turn, of a write that Redis has applied. */
   announce(db: number, name: string | undefined): void {
-    if (name !== undefined && !mayHaveCopies(name)) return
     const names = this.#batch.get(db)
     if (name === undefined) this.#batch.set(db, null)
     else if (names === undefined) this.#batch.set(db, new Set([name]))
@@ -53,10 +47,9 @@ export class Broadcasts {
     this.#flush = undefined
     const linked = links.all()
     const link = linked.find((link) => link.isServing) ?? linked[0]
-    const sent = [...this.#batch].flatMap(([db, names]) =>
-      (names ? inMessages([...names].map((name) => topology.physical(name))) : [null]).map(
-        (keys) => link && this.#publish(link, invalidationChannel(db), encodeInvalidation({ keys })),
-      ),
+    const sent = [...this.#batch].map(
+      ([db, names]) =>
+        link && publishInvalidation(topology, this.#publisher(link), names && [...names], { db }),
     )
     this.#batch.clear()
     return Promise.all(sent)
@@ -72,30 +65,28 @@ export class Broadcasts {
     if (message.keys === null) tier.dropAll()
     for (const key of message.keys ?? []) {
       const name = topology.idOf(key)
-      if (name !== undefined) tier.invalidate(name)
+      if (name !== undefined) tier.invalidate(name, message.confirm === undefined)
     }
     if (message.confirm === undefined) return
     const { from, request } = message.confirm
     if (this.#acknowledged.has(`${from} ${request}`)) return
     this.#acknowledged.set(`${from} ${request}`, true)
-    this.#publish(link, ackChannel(from), `${request} ${instance}`)
+    void this.#publisher(link)(ackChannel(from), Buffer.from(`${request} ${instance}`))
   }
 
-  async #publish(link: Link, channel: string, message: string | Buffer): Promise<void> {
-    try {
-      await link.filler.publish(channel, message)
-      this.#failing = false
-    } catch (error) {
-      if (!this.#failing)
-        this.#parts.events.fail('BROADCAST_FAILED', `could not publish on ${channel}`, error)
-      this.#failing = true
+  /** It never rejects, and reports only the first of a run of failures. */
+  #publisher(link: Link): Publish {
+    return async (channel, message) => {
+      try {
+        const published = link.reader.send('publish', [channel, message])
+        link.reader.flush()
+        await published
+        this.#failing = false
+      } catch (error) {
+        if (!this.#failing)
+          this.#parts.events.fail('BROADCAST_FAILED', `could not publish on ${channel}`, error)
+        this.#failing = true
+      }
     }
   }
-}
-
-/** Splits keys into runs that each fit one message. */
-export function inMessages(keys: Buffer[]): Buffer[][] {
-  return Array.from({ length: Math.ceil(keys.length / MAX_INVALIDATION_KEYS) }, (_, index) =>
-    keys.slice(index * MAX_INVALIDATION_KEYS, (index + 1) * MAX_INVALIDATION_KEYS),
-  )
 }

@@ -1,10 +1,8 @@
 import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
-import { encodeInvalidation, invalidationChannel } from '../protocol/invalidation.js'
-import { mayHaveCopies } from '../protocol/keys.js'
-import type { Topology } from '../redis/topology.js'
-import { inMessages } from './broadcasts.js'
+import type { Topology } from '../driver/topology.js'
 import type { Link } from './link.js'
 import type { Links } from './links.js'
+import { inMessages, type Publish, publishInvalidation } from './publish.js'
 
 export interface ConfirmationParts {
   instance: string
@@ -29,13 +27,13 @@ export class Confirmations {
 
   /** Call it after Redis has applied the write. It never rejects. */
   async confirm(names: readonly string[]): Promise<void> {
-    const { links, topology } = this.#parts
-    const byLink = new Map<Link | undefined, Buffer[]>()
-    for (const name of names.filter(mayHaveCopies)) {
+    const { links } = this.#parts
+    const byLink = new Map<Link | undefined, string[]>()
+    for (const name of names) {
       const link = links.of(name)
       const keys = byLink.get(link) ?? []
       byLink.set(link, keys)
-      keys.push(topology.physical(name))
+      keys.push(name)
     }
     await Promise.all(
       [...byLink].flatMap(([link, keys]) => inMessages(keys).map((run) => this.#ask(link, run))),
@@ -47,7 +45,7 @@ export class Confirmations {
     this.#open.get(Number(request))?.(instance)
   }
 
-  #ask(link: Link | undefined, keys: Buffer[]): Promise<void> {
+  #ask(link: Link | undefined, keys: string[]): Promise<void> {
     const { instance, links, topology, clock, maxStaleMs } = this.#parts
     const request = ++this.#requests
     const startedAt = performance.now()
@@ -79,13 +77,13 @@ export class Confirmations {
       review()
       if (link === undefined) return
 
-      const message = encodeInvalidation({ keys, confirm: { from: instance, request } })
+      const publish: Publish = (channel, message) => link.reader.send('publish', [channel, message])
       // An instance that joins after the registry is read fills after the write, so it cannot hold the old value.
       Promise.all([
-        link.filler.publish(invalidationChannel(topology.db), message),
+        publishInvalidation(topology, publish, keys, { confirm: { from: instance, request } }),
         link.registry?.list(),
       ]).then(
-        ([receivers, listed]) => {
+        ([[receivers], listed]) => {
           if (listed === undefined || !this.#open.has(request)) return
           subscribers = Number(receivers)
           for (const member of listed.members) {

@@ -1,57 +1,129 @@
-import type { Clock } from '../base/clock.js'
-import { withDeadline } from '../base/deadline.js'
+import { setImmediate } from 'node:timers'
 import type { LocalTier } from '../local/tier.js'
 import type { Link } from './link.js'
-import type { Links } from './links.js'
+
+/** Follows a marker's number when it was the link's own reader that sent it. */
+const WITNESS = 'w'
 
 /**
  * Makes every later local read at least as new as Redis is now. A lock needs that, because its reply
  * and the invalidation of the data that it guards travel on different sockets:
  *   1. another process writes v2 and releases the lock;  2. this one is granted the lock;
  *   3. it reads its copy, v1;                            4. the invalidation arrives, too late.
+ *
+ * Raising a fence only counts up, and delays nothing. A link then *passes* it, in one of three ways, and until it
+ * has, a read of one of its copies waits. A heartbeat passes it in due course. A reader who is waiting asks for a
+ * round trip. And a *marker*, a message that was published right behind the lock, reaches the link behind every
+ * earlier invalidation, about when the lock's reply reaches its caller; so with one, nobody waits at all.
+ * A copy whose changes are not announced, as in broadcast mode, can pass no fence, and is read again.
  */
 export class Fence {
   readonly totals = { fences: 0, fenceTimeouts: 0 }
-  readonly #links: Links
+  /** The number of the last marker that was sent. */
+  markers = 0
   readonly #tier: LocalTier
-  readonly #clock: Clock
-  readonly #timeoutMs: number
-  #next: Promise<unknown> | undefined
+  /** The marker that would pass every fence so far. */
+  #needed = 0
+  #arrived = 0
+  /** The link that markers arrive on, and the last one that was vouched for there. */
+  #marked: { link: Link; number: number } | undefined
+  /** For each link, the readers who wait for it. The last group is still open if it has not asked yet. */
+  readonly #waits = new Map<Link, Wait[]>()
 
-  constructor(links: Links, tier: LocalTier, clock: Clock, maxStaleMs: number) {
-    this.#links = links
+  constructor(tier: LocalTier) {
     this.#tier = tier
-    this.#clock = clock
-    this.#timeoutMs = Math.min(maxStaleMs / 4, 250)
   }
 
-  /** Undefined when there is nothing to wait for. It never rejects. */
-  raise(): Promise<unknown> | undefined {
-    if (this.#next || this.#tier.size + this.#tier.guards.filling === 0) return this.#next
-    const draining: Link[] = []
-    const now = this.#clock.now()
-    for (const link of this.#links.all()) {
-      if (now >= link.lease.busyUntil) continue
-      link.absences.drop(this.#tier)
-      // A broadcast may not have been sent yet, or ever, so waiting for it proves nothing.
-      if (link.terms?.mode === 'tracking' && link.isServing) draining.push(link)
-      else this.#tier.dropAll(link.lease)
+  /** `marker` is the first that was written behind the lock. Without one, any that is sent from now on will do. */
+  raise(marker = this.markers + 1): void {
+    const tier = this.#tier
+    tier.fence++
+    if (tier.size > 0) this.totals.fences++
+    this.#needed = Math.max(this.#needed, marker)
+    this.#passByMarker()
+  }
+
+  /** Resolves once the link has passed the latest fence, or has stalled or closed. It never rejects. */
+  passed(link: Link): Promise<void> {
+    const waits = this.#waits.get(link) ?? []
+    const last = waits.at(-1)
+    if (last && (!last.hasAsked || last.fence === this.#tier.fence)) {
+      last.fence = this.#tier.fence
+      return last.ended
     }
-    if (draining.length === 0) return undefined
-    // Sent in a microtask, so that all the replies of one packet share it.
-    this.#next = Promise.resolve().then(() => {
-      this.#next = undefined
-      this.totals.fences++
-      return Promise.all(draining.map((link) => this.#drain(link)))
-    })
-    return this.#next
+    const wait = new Wait(this.#tier.fence, link, () => this.#end(link, wait))
+    this.#waits.set(link, [...waits, wait])
+    // By the end of this turn, a marker that came with the lock's reply has been read.
+    setImmediate(() => this.#ask(link, wait))
+    return wait.ended
   }
 
-  #drain(link: Link): Promise<unknown> {
-    return withDeadline(link.drain(), this.#timeoutMs, 'a fence').catch(() => {
-      // With nothing held, and no fill until the next heartbeat, later fences need not wait for this link.
-      this.totals.fenceTimeouts++
+  /**
+   * Call it when a marker has left on the caller's connection. It shows what the receiver has heard, but not that
+   * tracking was still on, which ends when the reader's connection does. Where those are two, the reader therefore
+   * publishes too, and vouches for the markers that reach the receiver before its own message does.
+   */
+  sentMarker(link: Link): void {
+    if (link.terms?.receiver === link.reader) return
+    link.reader.send('publish', [link.markerChannel, WITNESS]).catch(() => {})
+    link.reader.flush()
+  }
+
+  receive(message: Buffer, link: Link): void {
+    const text = message.toString('latin1')
+    if (this.#marked?.link !== link) this.#arrived = 0
+    if (text !== WITNESS) this.#arrived = Math.min(Number(text) || 0, this.markers)
+    const isVouched = text === WITNESS || link.terms?.receiver === link.reader
+    this.#marked = {
+      link,
+      number: isVouched ? this.#arrived : Math.min(this.#marked?.number ?? 0, this.#arrived),
+    }
+    this.#passByMarker()
+  }
+
+  #passByMarker(): void {
+    if (this.#marked === undefined || this.#marked.number < this.#needed) return
+    const { link } = this.#marked
+    link.lease.fence = this.#tier.fence
+    if (this.#waits.size > 0) for (const wait of this.#waits.get(link) ?? []) wait.end()
+  }
+
+  #ask(link: Link, wait: Wait): void {
+    wait.hasAsked = true
+    if (link.lease.fence >= wait.fence || !link.waiting.has(wait.end)) return wait.end()
+    link.drain().then(wait.end, () => {
       link.distrust()
+      wait.end()
     })
+  }
+
+  #end(link: Link, wait: Wait): void {
+    const others = this.#waits.get(link)?.filter((other) => other !== wait) ?? []
+    if (others.length > 0) this.#waits.set(link, others)
+    else this.#waits.delete(link)
+    if (link.lease.fence < wait.fence) this.totals.fenceTimeouts++
+  }
+}
+
+/** The readers who share one round trip. */
+class Wait {
+  fence: number
+  hasAsked = false
+  readonly ended: Promise<void>
+  end = (): void => {}
+
+  constructor(fence: number, link: Link, onEnd: () => void) {
+    this.fence = fence
+    this.ended = new Promise((resolve) => {
+      let hasEnded = false
+      this.end = () => {
+        if (hasEnded) return
+        hasEnded = true
+        link.waiting.delete(this.end)
+        onEnd()
+        resolve()
+      }
+    })
+    link.waiting.add(this.end)
   }
 }

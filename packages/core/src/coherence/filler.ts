@@ -1,170 +1,166 @@
-import { LRUCache } from 'lru-cache'
 import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
-import { messageOf } from '../base/errors.js'
-import type { Events } from '../base/events.js'
-import type { Counter } from '../hotness/counter.js'
-import type { Hotness } from '../hotness/hotness.js'
+import { payloadOf } from '../base/payload.js'
+import { isReadError, isRedirect, isReplyError } from '../driver/refusal.js'
+import type { Topology } from '../driver/topology.js'
 import { type Content, ENTRY } from '../local/copy.js'
-import type { LocalTier } from '../local/tier.js'
-import { isTooLong } from '../protocol/keys.js'
-import { payloadOf } from '../redis/payload.js'
-import { isRedirect, isRefusal, isReplyError } from '../redis/refusal.js'
-import type { Topology } from '../redis/topology.js'
-import type { Auditor } from './auditor.js'
+import type { LocalTier, Standing } from '../local/tier.js'
+import type { FillListener, FillRequest } from './fill-request.js'
 import type { Link } from './link.js'
-import type { Links } from './links.js'
-import { ReadOrigin } from './origin.js'
-import type { KeyRead, TrackedReply } from './tracked-reads.js'
+import { type OriginParts, ReadOrigin } from './origin.js'
+import type { Refusals } from './refusals.js'
+import { TrackedRead } from './tracked-read.js'
+import { askFieldTtls, NO_KEY, timeLeft } from './ttls.js'
 
-/** The last resort against a change that Redis does not announce and no heartbeat notices. */
-export const MAX_AGE_MS = 60_000
-/** A copy that is still being read this far into its maximum age is replaced before it ends. */
-export const RENEW_AT = 0.75
-const REFUSED_FOR_MS = 5000
-const REDIRECTED_FOR_MS = 250
+/** More go over the caller's connection, so that a cold start cannot flood a link and delay its heartbeats. */
+const MAX_FILLS = 4096
 
 export interface FillerParts {
-  links: Links
-  auditor: Auditor
   topology: Topology
   tier: LocalTier
-  hotness: Hotness
-  events: Events
+  refusals: Refusals
   clock: Clock
   maxStaleMs: number
+  onUse: OriginParts['onUse']
+  onHold(): void
 }
 
-export interface FillRequest {
-  /** What callers read by. */
-  id: string
-  /** The Redis key. */
-  name: string
-  counter: Counter | undefined
-  signature: string
-  read: KeyRead
-  /** Undefined if the value is not to be held. */
-  keep(value: unknown): Content | undefined
-}
-
-/** Makes copies, in the background, over the link of the key's node. */
+/** Makes copies. A fill's one read answers the callers who missed, and is then held. */
 export class Filler {
-  readonly totals = { fills: 0, voidedFills: 0, bigKeys: 0 }
+  readonly totals = { fills: 0, voidedFills: 0 }
   readonly #parts: FillerParts
-  /** Reads that are not worth trying again yet, with the reason. */
-  readonly #refused = new LRUCache<string, string>({ max: 1000, ttl: REFUSED_FOR_MS })
-  readonly #reportedBig = new LRUCache<string, true>({ max: 1000, ttl: 60_000 })
+  readonly #origins: OriginParts
 
   constructor(parts: FillerParts) {
     this.#parts = parts
+    this.#origins = { topology: parts.topology, onUse: parts.onUse, renew: (...args) => this.#renew(...args) }
   }
 
-  /** Does nothing if the key may not be held now, or is being filled already. It never rejects. */
-  async fill(request: FillRequest): Promise<void> {
-    const { links, topology, tier, clock } = this.#parts
-    const { id, name, signature, read } = request
-    const link = links.of(name)
-    if (!link?.reads || !link.isServing || !this.#mayHold(request) || this.refusal(id, signature)) return
-    if (request.counter && !tier.hasRoomFor(request.counter)) return
-    const fill = tier.guards.beginFill(name, signature, link.lease)
-    // A key that is missed again has waited long enough for its fill.
-    if (fill === undefined) return link.reads.hurry()
-    const sentAt = clock.now()
-    const { generation } = link.absences
-    link.lease.busyUntil = sentAt + MAX_AGE_MS
-    if (request.counter) this.#parts.hotness.filled(request.counter)
-    try {
-      const reply = await link.reads.add(name, read, request.counter?.hot ?? true)
-      const isFencedOff = topology.isCluster && !reply.exists && generation !== link.absences.generation
-      if (fill.voided || isFencedOff) this.totals.voidedFills++
-      else if (this.#mayHold(request)) this.#hold(request, reply, link, sentAt)
-    } catch (error) {
-      // A lost connection needs nothing here: the link reports it and drops its copies.
-      if (link.filler.status === 'ready') this.#failed(request, error)
-    } finally {
-      tier.guards.endFill(fill)
+  /** Whether a fill of this read could start on the link now. */
+  mayFill(link: Link, id: string, name: string, signature: string): boolean {
+    const { tier, refusals } = this.#parts
+    if (!link.isPrompt || tier.fills.size >= MAX_FILLS || tier.writes.has(name)) return false
+    return refusals.reason(id, signature) === undefined
+  }
+
+  /** Only after `mayFill`. With `isTraced`, tracers take the read for one of the current request's. */
+  fill(
+    link: Link,
+    request: FillRequest,
+    standing: Standing,
+    listener?: FillListener,
+    isTraced = false,
+  ): TrackedRead {
+    const { topology, tier, refusals, clock } = this.#parts
+    const { reader, terms } = link
+    const fill = new TrackedRead(request, link, tier.fence, clock.now(), listener)
+    const key = topology.argumentOf(request.name)
+    tier.fills.add(fill)
+    if (listener) link.waiting.add(fill.abandon)
+    const onTtl = (ttl: unknown) => {
+      fill.ttl = ttl
     }
+    reader.post('pttl', [key], onTtl, onTtl)
+    const reading = reader.read(key, request.read, isTraced)
+    const fieldTtls = terms?.hasFieldTtls ? askFieldTtls(reader, key, request.read) : undefined
+
+    const onValue = (value: unknown) => {
+      const payloadBytes = payloadOf(reading.raw)
+      let content: Content | undefined
+      try {
+        if (!refusals.isBig(request.id, request.signature, payloadBytes)) content = request.keep(value)
+      } catch (error) {
+        return this.#fail(fill, request, error, true)
+      }
+      fill.listener?.onAnswer(reading, value, content)
+      const end = (fieldsMs: number) => {
+        this.#hold(fill, request, standing, content, payloadBytes, fieldsMs)
+        this.#end(fill)
+      }
+      if (isReplyError(fill.ttl)) this.#fail(fill, request, fill.ttl, undefined)
+      else if (fieldTtls === undefined || content === undefined || fill.isVoid) end(Number.POSITIVE_INFINITY)
+      else fieldTtls(reading.raw).then(end, (error: unknown) => this.#fail(fill, request, error, undefined))
+    }
+    reading.value.then(onValue, (error: unknown) => {
+      // An error that came with a reply is a transformer's.
+      this.#fail(fill, request, error, reading.raw !== undefined || isReadError(error))
+    })
+    return fill
   }
 
-  /** Returns whether a value of this size is too large to hold, and says so at most once a minute. */
-  isBig(id: string, signature: string, bytes: number): boolean {
-    const limit = this.#parts.tier.limits.maxValueBytes
-    if (bytes <= limit) return false
-    if (isTooLong(id)) return true
-    this.#refused.set(
-      refusalKey(id, signature),
-      `its value of ${bytes} bytes is over local.maxValueBytes (${limit})`,
+  #renew(link: Link, request: FillRequest, standing: Standing): void {
+    const { id, name, signature } = request
+    const isFilling = this.#parts.tier.fills.of(name).some((fill) => fill.signature === signature)
+    if (!isFilling && this.mayFill(link, id, name, signature)) this.fill(link, request, standing)
+  }
+
+  #hold(
+    fill: TrackedRead,
+    request: FillRequest,
+    standing: Standing,
+    content: Content | undefined,
+    payloadBytes: number,
+    fieldsMs: number,
+  ): void {
+    const { topology, tier, refusals, maxStaleMs, onHold } = this.#parts
+    const { id, signature } = request
+    const { link, sentAt } = fill
+    const isBig = refusals.isBig(id, signature, content?.bytes ?? 0)
+    // The rules may have changed meanwhile.
+    fill.isVoid ||= standing !== 'uncounted' && !tier.mayKeep(id, signature)
+    if (fill.isVoid) this.totals.voidedFills++
+    // An entry that is not there yet is held once it has been loaded.
+    if (content === undefined && signature === ENTRY) return
+    if (fill.isVoid || isBig || content === undefined) return tier.admission.charge()
+    // While its slot migrates, a missing key is created on another node, unannounced.
+    const isAnnounced = fill.isAnnounced && !(topology.isCluster && Number(fill.ttl) === NO_KEY)
+    // A broadcast can be lost, and SWAPDB, which a Cluster does not have, shows only in the registry.
+    const isLasting = isAnnounced && (topology.isCluster || link.registry?.isRegistered === true)
+    const lastsMs = Math.min(
+      timeLeft(fill.ttl),
+      fieldsMs,
+      content.maxAgeMs ?? Infinity,
+      isLasting ? Infinity : maxStaleMs,
     )
-    if (!this.#reportedBig.has(id)) {
-      this.#reportedBig.set(id, true)
-      this.totals.bigKeys++
-      this.#parts.events.emit('bigKey', { key: id, bytes, limit })
-    }
-    return true
-  }
-
-  /** Why this read of the key, or with no signature any read of it, was lately found unfit to hold. */
-  refusal(id: string, signature?: string): string | undefined {
-    if (this.#refused.size === 0) return undefined
-    if (signature !== undefined) return this.#refused.get(refusalKey(id, signature))
-    return this.#refused.find((_, key) => key.startsWith(refusalKey(id, '')))
-  }
-
-  #mayHold({ id, counter, signature }: FillRequest): boolean {
-    if (counter === undefined) return !isTooLong(id) && this.#parts.hotness.isServing
-    return this.#parts.hotness.mayHold(counter, signature === ENTRY ? 'entry' : 'client')
-  }
-
-  #hold(request: FillRequest, { value, exists, ttlMs }: TrackedReply, link: Link, sentAt: number): void {
-    const { topology, tier, auditor, maxStaleMs } = this.#parts
-    const { id, name, counter, signature, read } = request
-    const content = request.keep(value)
-    if (content === undefined && signature !== ENTRY) {
-      this.#refused.set(
-        refusalKey(id, signature),
-        'a reply transformer turns its value into one that cannot be copied',
-      )
-    }
-    if (content === undefined || this.isBig(id, signature, content.bytes)) return
-    // A broadcast can be lost. While its slot migrates, a missing key is created on another node, unannounced.
-    // And SWAPDB, which a Cluster does not have, shows only in the registry.
-    const isWatched = topology.isCluster ? exists : link.registry?.isRegistered
-    const isAnnounced = link.terms?.mode === 'tracking' && isWatched
-    const maxAgeMs = isAnnounced ? MAX_AGE_MS : Math.min(maxStaleMs, MAX_AGE_MS)
-    const expiresAt = sentAt + Math.min(maxAgeMs, ttlMs, content.maxAgeMs ?? maxAgeMs) - CLOCK_LAG_MS
-    if (topology.isCluster && !exists) link.absences.add(name, expiresAt, sentAt)
-    const isAudited = expiresAt > sentAt + maxStaleMs
-    if (isAudited) auditor.wake()
+    const expiresAt = Math.min(fill.expiresAt, sentAt + lastsMs - CLOCK_LAG_MS)
+    const origin = new ReadOrigin(this.#origins, link, request.renewal ?? request, standing, content.witness)
+    origin.plan(sentAt, isLasting ? undefined : maxStaleMs)
+    onHold()
     this.totals.fills++
-    tier.hold(id, counter, signature, {
+    const { lease, fence } = fill
+    const { bytes } = content
+    const held = {
       value: content.value,
-      bytes: content.bytes,
-      payloadBytes: payloadOf(value),
-      lease: link.lease,
+      bytes,
+      payloadBytes,
+      lease,
+      fence,
+      isAnnounced,
       expiresAt,
       tendAt: 0,
-      renewAt: Math.min(sentAt + maxAgeMs * RENEW_AT, expiresAt),
-      renew: () => void this.fill(request),
-      origin: isAudited ? new ReadOrigin(link, topology, name, read, value, content) : undefined,
-    })
-  }
-
-  #failed({ id, signature }: FillRequest, error: unknown): void {
-    if (isRedirect(error)) {
-      this.#refused.set(refusalKey(id, signature), 'its slot is moving', { ttl: REDIRECTED_FOR_MS })
-      if ((error as Error).message.startsWith('MOVED')) this.#parts.topology.refresh()
-    } else if (isRefusal(error)) {
-      this.#refused.set(refusalKey(id, signature), `Redis refused the read (${error.message})`)
-      // MGET answers null for a key of another type, where the fill's GET fails.
-      if (!error.message.startsWith('WRONGTYPE'))
-        this.#parts.events.fail('FILL_REFUSED', 'Redis refused a fill', error)
-    } else if (!isReplyError(error)) {
-      // Such as an app's reply transformer that throws.
-      this.#refused.set(refusalKey(id, signature), `its fill failed (${messageOf(error)})`)
-      this.#parts.events.fail('FILL_FAILED', 'A fill failed', error)
+      origin,
     }
+    tier.hold(id, signature, held, standing)
   }
-}
 
-function refusalKey(id: string, signature: string): string {
-  return `${id.length} ${id}${signature}`
+  /** `isAnswer` says whether the error is what the callers get; it is undefined if they have had their answer. */
+  #fail(
+    fill: TrackedRead,
+    { id, signature }: FillRequest,
+    error: unknown,
+    isAnswer: boolean | undefined,
+  ): void {
+    const { refusals, topology } = this.#parts
+    // A lost connection needs nothing here: the link reports it and drops its copies.
+    if (fill.link.reader.isOpen || isReplyError(error)) refusals.failed(id, signature, error)
+    if (isRedirect(error) && (error as Error).message.startsWith('MOVED')) topology.refresh()
+    if (isAnswer) fill.listener?.onError(error)
+    else if (isAnswer === false) fill.listener?.onNoAnswer()
+    this.#end(fill)
+  }
+
+  #end(fill: TrackedRead): void {
+    this.#parts.tier.fills.remove(fill)
+    fill.link.waiting.delete(fill.abandon)
+    fill.listener?.onEnd()
+  }
 }

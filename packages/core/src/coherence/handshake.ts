@@ -1,50 +1,45 @@
-import type { Redis } from 'ioredis'
 import { HotkeepError, messageOf } from '../base/errors.js'
 import type { InvalidationMode } from '../base/events.js'
-import { isRefusal } from '../redis/refusal.js'
-import { type Identity, identify, isSameServer } from './identity.js'
-
-export const TRACKING_CHANNEL = '__redis__:invalidate'
+import { type Connection, TRACKING_CHANNEL } from '../driver/connection.js'
+import { type Identity, identify, isSameServer } from '../driver/identity.js'
+import { isRefusal } from '../driver/refusal.js'
 
 export interface HandshakeParts {
-  /** Speaks RESP2: ioredis drops the invalidations that RESP3 would push. */
-  receiver: Redis
-  filler: Redis
+  reader: Connection
+  /** Opens the second connection, for a reader that cannot hear invalidations itself. */
+  openReceiver(): Connection
   wanted: InvalidationMode | 'auto'
-  /** hotkeep's own channels. */
+  /** hotkeep's own channels, the last of them for markers. */
   channels: string[]
-  /** The server that the caller's client is on, where one address could lead to several. */
-  caller: Promise<Identity> | undefined
 }
 
 export interface Terms {
+  /** Where invalidations arrive. It is the reader itself where that speaks RESP3. */
+  receiver: Connection
   mode: InvalidationMode
   /** What was denied and done without, if anything. */
   shortfall: string | undefined
   hasFieldTtls: boolean
-  /** Tells this server process from any other, and where INFO is allowed, from itself after a restart. */
-  server: string
+  /** Whether the server has taken a marker, so that one may go on the caller's connection. */
+  takesMarkers: boolean
+  server: Identity
 }
 
-/** Connects both halves of a link to one server, and agrees on how invalidations will arrive. */
-export async function handshake({
-  receiver,
-  filler,
-  wanted,
-  channels,
-  caller,
-}: HandshakeParts): Promise<Terms> {
-  await Promise.all([connect(receiver), connect(filler)])
-  const [here, there, callers] = await Promise.all([identify(filler), identify(receiver), caller])
-  if (!isSameServer(here, there) || !isSameServer(here, callers ?? here)) {
-    throw new HotkeepError(
-      'SPLIT_ADDRESS',
-      'the address leads to another server than the one that the client is on',
-    )
-  }
+export function splitAddress(): HotkeepError {
+  return new HotkeepError(
+    'SPLIT_ADDRESS',
+    'the address leads to another server than the one that the client is on',
+  )
+}
 
-  const noTracking = wanted === 'broadcast' ? undefined : await refusalOf(startTracking(receiver, filler))
-  const noBroadcasts = await refusalOf(receiver.subscribe(...channels))
+/** Finds out what the server allows, and agrees on how invalidations will arrive. */
+export async function handshake({ reader, openReceiver, wanted, channels }: HandshakeParts): Promise<Terms> {
+  const server = await identify(reader)
+  const receiver = reader.hearsPushes ? reader : openReceiver()
+  if (receiver !== reader && !isSameServer(server, await identify(receiver))) throw splitAddress()
+
+  const noTracking = wanted === 'broadcast' ? undefined : await refusalOf(startTracking(reader, receiver))
+  const noBroadcasts = await refusalOf(receiver.send('subscribe', channels))
   const tracks = wanted !== 'broadcast' && noTracking === undefined
   if (!tracks && wanted === 'tracking') {
     throw new HotkeepError(
@@ -55,34 +50,29 @@ export async function handshake({
   if (!tracks && noBroadcasts) {
     throw new HotkeepError('DENIED', `SUBSCRIBE is refused (${noBroadcasts}); allow it on the channels hk:*`)
   }
-  // A server that knows the command complains of its arguments instead.
-  const hasFieldTtls = !/unknown command|unsupported/i.test((await refusalOf(filler.call('hpttl'))) ?? '')
+  const [noFieldTtls, noMarkers] = await Promise.all([
+    refusalOf(reader.send('hpttl')),
+    noBroadcasts ??
+      (tracks ? refusalOf(reader.send('publish', [channels.at(-1) as string, '0'])) : 'no tracking'),
+  ])
   return {
+    receiver,
     mode: tracks ? 'tracking' : 'broadcast',
     shortfall:
       (noTracking && `key tracking is refused (${noTracking})`) ??
       (noBroadcasts && `SUBSCRIBE to hk:* is refused (${noBroadcasts})`),
-    hasFieldTtls,
-    server: here.runId ?? here.peer,
+    // A server that knows the command complains of its arguments instead.
+    hasFieldTtls: !/unknown command|unsupported/i.test(noFieldTtls ?? ''),
+    takesMarkers: noMarkers === undefined,
+    server,
   }
 }
 
-/** `connect()` alone rejects with "Connection is closed", whatever the cause. */
-function connect(connection: Redis): Promise<void> {
-  return new Promise((resolve, reject) => {
-    connection.once('error', reject)
-    connection.connect().then(resolve, reject)
-  })
-}
-
-/** OPTIN keeps reads that make no copy out of the server's tracking table. */
-async function startTracking(receiver: Redis, filler: Redis): Promise<void> {
-  const id = await receiver.client('ID')
-  await receiver.subscribe(TRACKING_CHANNEL)
-  await filler.client('TRACKING', 'ON', 'REDIRECT', id, 'OPTIN')
-  // An ACL can deny this subcommand alone. It applies to the next command, so one must follow.
-  await filler.client('CACHING', 'YES')
-  await filler.ping()
+async function startTracking(reader: Connection, receiver: Connection): Promise<unknown> {
+  if (receiver === reader) return reader.send('client', ['TRACKING', 'ON'])
+  const id = String(await receiver.send('client', ['ID']))
+  await receiver.send('subscribe', [TRACKING_CHANNEL])
+  return reader.send('client', ['TRACKING', 'ON', 'REDIRECT', id])
 }
 
 async function refusalOf(reply: Promise<unknown>): Promise<string | undefined> {

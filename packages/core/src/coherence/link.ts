@@ -1,21 +1,25 @@
-import type { Redis } from 'ioredis'
 import type { Clock } from '../base/clock.js'
 import { withDeadline } from '../base/deadline.js'
-import { HotkeepError } from '../base/errors.js'
 import type { InvalidationMode } from '../base/events.js'
+import { newToken } from '../base/token.js'
+import type { IssuedCommand } from '../driver/command.js'
+import { Connection } from '../driver/connection.js'
+import { isSameServer } from '../driver/identity.js'
+import type { RedisNode } from '../driver/node.js'
+import type { Topology } from '../driver/topology.js'
 import { Lease } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
-import { closeConnection, type RedisNode } from '../redis/connection.js'
-import type { Topology } from '../redis/topology.js'
-import { Absences } from './absences.js'
-import { handshake, type Terms, TRACKING_CHANNEL } from './handshake.js'
+import { markerChannel } from '../protocol/invalidation.js'
+import type { CallerCheck } from './caller-check.js'
+import { handshake, splitAddress, type Terms } from './handshake.js'
 import { Heartbeat } from './heartbeat.js'
-import type { Identity } from './identity.js'
 import { Registry, registryKey } from './registry.js'
-import { TrackedReads } from './tracked-reads.js'
 
 const HANDSHAKE_MS = 5000
-const LEAVE_MS = 250
+/** A link that is silent for this long beyond its lease is replaced. Until then it only suspends its copies. */
+const GIVE_UP_MS = 3000
+/** How long a caller waits for a silent link, beyond two round trips, before its read goes another way. */
+const PATIENCE_MS = 250
 
 export type OnMessage = (message: Buffer, link: Link) => void
 
@@ -29,7 +33,7 @@ export interface LinkParts {
   invalidation: InvalidationMode | 'auto'
   /** Subscribed on every link. */
   channels: Map<string, OnMessage>
-  identifyCaller(): Promise<Identity> | undefined
+  onMarker: OnMessage
 }
 
 export interface LinkListener {
@@ -40,36 +44,35 @@ export interface LinkListener {
 }
 
 /**
- * Two connections to one node: the filler reads the copies, and the receiver hears when they change.
- * Tracking ends without a word when either reconnects, so they live and die together, with their copies.
+ * The way to one node's copies: a connection that reads them, and hears when they change. Over RESP2 it takes a
+ * second connection to hear. Tracking ends without a word when either reconnects, so they live and die together.
  */
 export class Link {
   readonly lease = new Lease()
-  readonly absences = new Absences()
   readonly node: RedisNode
-  readonly filler: Redis
+  readonly reader: Connection
   readonly registry: Registry | undefined
-  /** Both are undefined until the handshake is done. */
+  readonly markerChannel = markerChannel(newToken())
+  /** Undefined until the handshake is done. */
   terms: Terms | undefined
-  reads: TrackedReads | undefined
-  readonly #receiver: Redis
+  /** Each is called, and removed, when the link stalls or closes: somebody is waiting who can go another way. */
+  readonly waiting = new Set<() => void>()
+  readonly #connections: Connection[] = []
+  readonly #caller: CallerCheck
   readonly #parts: LinkParts
   readonly #listener: LinkListener
   #heartbeat: Heartbeat | undefined
+  #isStalled = false
   #closed = false
 
-  constructor(node: RedisNode, parts: LinkParts, listener: LinkListener) {
+  constructor(node: RedisNode, caller: CallerCheck, parts: LinkParts, listener: LinkListener) {
     this.node = node
+    this.#caller = caller
     this.#parts = parts
     this.#listener = listener
-    this.#receiver = node.connect('receiver', { protocol: 2 })
-    // Fills name physical keys: ioredis would not prefix those of a command that it does not know.
-    // Their replies take the shapes that the caller's do.
-    const { replyMapping, stringNumbers } = node.callers.options
-    this.filler = node.connect('filler', { keyPrefix: '', replyMapping, stringNumbers })
+    this.reader = this.#connect('link', true)
     const key = registryKey(parts.topology, node)
-    this.registry = key && new Registry(this.filler, key, parts.instance, parts.maxStaleMs)
-    this.#receiver.on('messageBuffer', (channel: Buffer, message: Buffer) => this.#receive(channel, message))
+    this.registry = key && new Registry(this.reader, key, parts.instance, parts.maxStaleMs)
     this.#open().catch((error: unknown) => this.#fail(error))
   }
 
@@ -77,13 +80,33 @@ export class Link {
     return this.#parts.clock.now() < this.lease.until
   }
 
+  /** Whether a caller may wait for it. */
+  get isPrompt(): boolean {
+    return !this.#isStalled && this.isServing
+  }
+
+  /** Whether a read here may stand in for one on the caller's connection. */
+  get followsCaller(): boolean {
+    return this.#caller.isPassed && !this.#isSplit()
+  }
+
+  /** Tries to make `followsCaller` true. Only on behalf of a call of the app's; it never rejects. */
+  async checkCaller(mayFollow: (commands: IssuedCommand[]) => boolean): Promise<void> {
+    if (this.terms) await this.#caller.ask(this.terms.server, mayFollow)
+    if (this.#isSplit()) this.#fail(splitAddress())
+  }
+
   /**
    * Resolves once every invalidation from before this call has arrived. A Cluster node that has stepped
    * down hears of writes late or never, and still answers a PING; so it is asked for a key, and rejects.
    */
-  drain(): Promise<unknown> {
+  async drain(): Promise<void> {
+    const { fence } = this.#parts.tier
     const probe = this.#parts.topology.isCluster ? this.registry?.probe() : undefined
-    return Promise.all([this.#receiver.ping(), probe ?? this.filler.ping()])
+    const answers = Promise.all([probe ?? this.reader.send('ping'), this.#pingReceiver()])
+    for (const connection of this.#connections) connection.flush()
+    await answers
+    this.lease.fence = Math.max(this.lease.fence, fence)
   }
 
   /** Drops the copies and makes none until a heartbeat is answered. One is sent now: the next may be minutes away. */
@@ -93,20 +116,66 @@ export class Link {
     this.#heartbeat?.beat()
   }
 
-  /** Stops serving at once. To `leave` the registry spares others a wait for this instance's lease to run out. */
+  /**
+   * Stops serving at once. To `leave` the registry spares others a wait for this instance's lease to run out, and
+   * lets the reads that are in flight be answered.
+   */
   async close(leave: boolean): Promise<void> {
     if (this.#closed) return
     this.#closed = true
     this.#heartbeat?.stop()
     this.lease.until = 0
     if (this.terms) this.#parts.tier.dropAll(this.lease)
-    closeConnection(this.#receiver)
     if (leave && this.terms) {
-      await withDeadline<unknown>(this.registry?.leave() ?? this.filler.ping(), LEAVE_MS, 'leaving').catch(
-        () => {},
-      )
+      const left = this.registry?.leave() ?? this.reader.send('ping')
+      await withDeadline<unknown>(left, PATIENCE_MS + this.#patienceMs(), 'leaving').catch(() => {})
     }
-    closeConnection(this.filler)
+    this.#release()
+    for (const connection of this.#connections) connection.close()
+  }
+
+  #connect(name: string, likeCaller: boolean): Connection {
+    const connection = new Connection(this.node, {
+      name,
+      likeCaller,
+      batchesTurns: true,
+      timeoutMs: this.#parts.maxStaleMs + GIVE_UP_MS,
+      stall: { afterMs: () => this.#patienceMs(), onStall: () => this.#stall() },
+      onMessage: (channel, message) => this.#receive(channel, message),
+      onInvalidation: (keys) => this.#invalidate(keys),
+      onEnd: (error) => this.#fail(error),
+    })
+    this.#connections.push(connection)
+    if (this.#closed) connection.close()
+    return connection
+  }
+
+  #patienceMs(): number {
+    return PATIENCE_MS + 2 * (this.#heartbeat?.roundTripMs ?? 0)
+  }
+
+  #isSplit(): boolean {
+    const { server } = this.#caller
+    return server !== undefined && this.terms !== undefined && !isSameServer(server, this.terms.server)
+  }
+
+  #pingReceiver(): Promise<unknown> | undefined {
+    return this.terms?.receiver === this.reader ? undefined : this.terms?.receiver.send('ping')
+  }
+
+  #stall(): void {
+    this.#release()
+    if (this.#isStalled || this.terms === undefined) return
+    this.#isStalled = true
+    const recover = () => {
+      this.#isStalled = false
+    }
+    this.drain().then(recover, recover)
+  }
+
+  #release(): void {
+    this.#isStalled ||= this.#closed
+    for (const release of [...this.waiting]) if (this.waiting.delete(release)) release()
   }
 
   #fail(error: unknown): void {
@@ -116,32 +185,27 @@ export class Link {
   }
 
   async #open(): Promise<void> {
-    const { topology, tier, clock, maxStaleMs, invalidation, channels, identifyCaller } = this.#parts
-    const [receiver, filler] = [this.#receiver, this.filler]
+    const { topology, tier, clock, maxStaleMs, invalidation, channels } = this.#parts
     const agreed = handshake({
-      receiver,
-      filler,
+      reader: this.reader,
+      openReceiver: () => this.#connect('receiver', false),
       wanted: invalidation,
-      channels: [...channels.keys()],
-      caller: identifyCaller(),
+      channels: [...channels.keys(), this.markerChannel],
     })
     const terms = await withDeadline(agreed, HANDSHAKE_MS, 'the handshake')
     if (this.#closed) return
     this.terms = terms
-    this.reads = new TrackedReads(filler, terms, topology)
-    for (const connection of [receiver, filler]) {
-      connection.once('end', () => this.#fail(new HotkeepError('DISCONNECTED', 'the connection was closed')))
-    }
+    if (this.#isSplit()) throw splitAddress()
     this.#heartbeat = new Heartbeat({
-      receiver,
-      filler,
-      clock,
-      maxStaleMs,
+      reader: this.reader,
+      pingReceiver: () => this.#pingReceiver(),
       registry: this.registry,
       lease: this.lease,
+      tier,
+      clock,
+      maxStaleMs,
       isCluster: topology.isCluster,
       isCurrent: () => topology.isCurrent(this.node),
-      isResting: () => tier.isResting,
       onAnswer: () => this.#listener.onServing(this),
       onLate: () => this.#listener.onLate(),
       onFailure: (error) => this.#fail(error),
@@ -152,21 +216,24 @@ export class Link {
     })
   }
 
-  #receive(channelBytes: Buffer, message: Buffer | Buffer[] | null): void {
+  #receive(channel: string, message: Buffer): void {
     if (this.#closed) return
-    const { topology, tier, channels } = this.#parts
-    const channel = channelBytes.toString()
-    if (Buffer.isBuffer(message)) {
-      channels.get(channel)?.(message, this)
-    } else if (channel === TRACKING_CHANNEL && message !== null) {
-      for (const key of message) {
-        const name = topology.idOf(key)
-        if (name !== undefined) tier.invalidate(name)
-      }
-    } else {
+    const { channels, onMarker } = this.#parts
+    const listener = channel === this.markerChannel ? onMarker : channels.get(channel)
+    listener?.(message, this)
+  }
+
+  #invalidate(keys: Buffer[] | null): void {
+    if (this.#closed) return
+    const { topology, tier } = this.#parts
+    if (keys === null) {
       tier.dropAll(this.lease)
       this.registry?.forget()
       this.#heartbeat?.beat()
+    }
+    for (const key of keys ?? []) {
+      const name = topology.idOf(key)
+      if (name !== undefined) tier.invalidate(name, true)
     }
   }
 }

@@ -1,9 +1,8 @@
-import type { Redis } from 'ioredis'
+import { inBackground } from '../base/background.js'
 import { afterDeadline } from '../base/deadline.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
 import type { Events } from '../base/events.js'
-import type { RedisNode } from '../redis/connection.js'
-import { type Identity, identify } from './identity.js'
+import type { RedisNode } from '../driver/node.js'
 import type { Link, LinkParts } from './link.js'
 import { type LinkStatus, NodeLink } from './node-link.js'
 
@@ -17,22 +16,23 @@ export class Links {
   readonly #events: Events
   readonly #byNode = new Map<RedisNode, NodeLink>()
   readonly #watchers = new Set<() => void>()
-  #caller: Promise<Identity> | undefined
-  #callerIsFree = () => true
   #layout: number
   #closed = false
 
-  constructor(parts: Omit<LinkParts, 'identifyCaller'>, events: Events) {
-    this.#parts = { ...parts, identifyCaller: () => this.#identifyCaller() }
+  constructor(parts: LinkParts, events: Events) {
+    this.#parts = parts
     this.#events = events
     this.#layout = parts.topology.layout
   }
 
-  /** `callerIsFree` says whether a command of the SDK's may go over the caller's connection: not into its MULTI, say. */
-  start(callerIsFree: () => boolean): void {
-    this.#callerIsFree = callerIsFree
+  start(): void {
     this.#parts.topology.onChange(() => this.#follow())
-    this.#follow()
+    inBackground(() => this.#follow())
+  }
+
+  /** A write on the caller's connection may have yet to run, though it is pending no more. */
+  doubtCaller(): void {
+    for (const { caller } of this.#byNode.values()) caller.doubt()
   }
 
   /** The link to the node that owns a key, once its handshake is done. */
@@ -40,6 +40,11 @@ export class Links {
     const node = this.#parts.topology.nodeOf(name)
     const link = node && this.#byNode.get(node)?.link
     return link?.terms && link
+  }
+
+  /** The one link of a client that is no Cluster. */
+  only(): Link | undefined {
+    return this.#parts.topology.isCluster ? undefined : this.of('')
   }
 
   /** Those whose handshake is done. */
@@ -54,15 +59,14 @@ export class Links {
   /** Why nothing, or not everything, can be served; undefined when every node is serving. */
   trouble(): string | undefined {
     if (this.#closed) return 'the cache is closed'
-    if (this.#byNode.size === 0)
-      return `the client is not connected (its status is '${this.#parts.topology.caller.status}')`
+    if (this.#byNode.size === 0) return this.#parts.topology.trouble
     const failing = this.status().find(({ serving }) => !serving)
     return failing && `${failing.node}: ${failing.reason}`
   }
 
   /** Resolves when every node is serving. Rejects at once if that cannot happen, or else after 10 s. */
   ready(): Promise<void> {
-    const { caller } = this.#parts.topology
+    const { topology } = this.#parts
     return new Promise((resolve, reject) => {
       let cause = ''
       const note = (error: unknown) => {
@@ -72,7 +76,7 @@ export class Links {
       const finish = (error?: HotkeepError) => {
         cancel()
         this.#watchers.delete(check)
-        caller.off('error', note).off('end', check)
+        for (const stop of listening) stop()
         if (error) reject(error)
         else resolve()
       }
@@ -81,12 +85,12 @@ export class Links {
       const check = () => {
         const denial = [...this.#byNode.values()].find((node) => node.denial)?.denial
         if (denial || this.trouble() === undefined) finish(denial)
-        else if (this.#closed || caller.status === 'end') giveUp()
+        else if (this.#closed || topology.unsupported || topology.status === 'end') giveUp()
       }
       const cancel = afterDeadline(READY_MS, giveUp)
       this.#watchers.add(check)
-      caller.on('error', note).on('end', check)
-      this.#parts.topology.wake()
+      const listening = [topology.onClient('error', note), topology.onClient('end', check)]
+      topology.wake()
       check()
     })
   }
@@ -108,32 +112,14 @@ export class Links {
     this.#layout = topology.layout
     for (const [node, link] of this.#byNode) {
       if (!node.gone && !resharded) continue
-      link.close(
-        topology.caller.status === 'end',
-        node.gone ? 'the client has left this node' : 'slots have moved',
-      )
+      link.close(topology.status === 'end', node.gone ? 'the client has left this node' : 'slots have moved')
       this.#byNode.delete(node)
-      this.#caller = undefined
     }
     for (const node of topology.nodes()) {
       if (this.#byNode.has(node)) continue
       this.#byNode.set(node, new NodeLink(node, this.#parts, this.#events, () => this.#notify()))
     }
     this.#notify()
-  }
-
-  /** Asked once for each of the caller's connections. In a Cluster, a wrong node gives itself away with MOVED. */
-  #identifyCaller(): Promise<Identity> | undefined {
-    const { caller, isCluster } = this.#parts.topology
-    if (isCluster) return undefined
-    if (this.#caller === undefined) {
-      const asked = identify(caller as Redis, this.#callerIsFree())
-      this.#caller = asked
-      asked.catch(() => {
-        if (this.#caller === asked) this.#caller = undefined
-      })
-    }
-    return this.#caller
   }
 
   #notify(): void {

@@ -1,11 +1,12 @@
 import { HotkeepError, messageOf } from '../base/errors.js'
 import type { Events, InvalidationMode } from '../base/events.js'
-import type { RedisNode } from '../redis/connection.js'
-import { isRefusal } from '../redis/refusal.js'
+import type { RedisNode } from '../driver/node.js'
+import { Reconnecting } from '../driver/reconnect.js'
+import { isRefusal } from '../driver/refusal.js'
+import { CallerCheck } from './caller-check.js'
 import { Link, type LinkParts } from './link.js'
 
-const FIRST_RETRY_MS = 20
-const LAST_RETRY_MS = 1000
+const PACE = { firstMs: 20, lastMs: 1000 }
 /** A denial ends only when someone changes the server's settings. */
 const DENIED_RETRY_MS = 5000
 
@@ -22,7 +23,7 @@ export interface LinkStatus {
 
 /** Keeps one node linked: replaces each link that fails, and announces each change once. */
 export class NodeLink {
-  link: Link | undefined
+  readonly caller: CallerCheck
   /** Set while the server refuses what a link needs. */
   denial: HotkeepError | undefined
   readonly #node: RedisNode
@@ -30,8 +31,7 @@ export class NodeLink {
   readonly #events: Events
   readonly #onChange: () => void
   #trouble: string | undefined = 'connecting'
-  #retryMs = FIRST_RETRY_MS
-  #retry: NodeJS.Timeout | undefined
+  readonly #links = new Reconnecting(() => this.#open(), PACE)
   #announcedFallback = false
 
   constructor(node: RedisNode, parts: LinkParts, events: Events, onChange: () => void) {
@@ -39,7 +39,12 @@ export class NodeLink {
     this.#parts = parts
     this.#events = events
     this.#onChange = onChange
-    this.#connect()
+    this.caller = new CallerCheck(node, parts.topology.isCluster)
+    this.#links.connect()
+  }
+
+  get link(): Link | undefined {
+    return this.#links.current
   }
 
   status(): LinkStatus {
@@ -50,13 +55,12 @@ export class NodeLink {
   }
 
   async close(leave: boolean, reason?: string): Promise<void> {
-    clearTimeout(this.#retry)
     if (reason) this.#suspend(reason)
-    await this.link?.close(leave)
+    await this.#links.stop()?.close(leave)
   }
 
-  #connect(): void {
-    this.link = new Link(this.#node, this.#parts, {
+  #open(): Link {
+    return new Link(this.#node, this.caller, this.#parts, {
       onServing: (link) => this.#serve(link),
       onLate: () => this.#trouble ?? this.#suspend('a heartbeat is late'),
       onFailure: (error) => this.#fail(error),
@@ -67,7 +71,7 @@ export class NodeLink {
     if (this.#trouble === undefined || terms === undefined) return
     const node = this.#node.address
     this.#trouble = this.denial = undefined
-    this.#retryMs = FIRST_RETRY_MS
+    this.#links.succeeded()
     if (terms.shortfall && !this.#announcedFallback)
       this.#events.emit('fallback', { node, reason: terms.shortfall })
     this.#announcedFallback = terms.shortfall !== undefined
@@ -76,16 +80,12 @@ export class NodeLink {
   }
 
   #fail(error: unknown): void {
-    this.link = undefined
     const denied = isRefusal(error) || (error instanceof HotkeepError && error.code === 'DENIED')
     const reason = messageOf(error)
     this.denial = denied
       ? new HotkeepError('DENIED', `hotkeep cannot hold copies from ${this.#node.address}: ${reason}`)
       : undefined
-    // Jitter keeps a fleet from returning to a restarted server all at once.
-    const waitMs = (denied ? DENIED_RETRY_MS : this.#retryMs) * (0.5 + Math.random() / 2)
-    this.#retry = setTimeout(() => this.#connect(), waitMs).unref()
-    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS)
+    this.#links.failed(denied ? DENIED_RETRY_MS : 0)
     this.#suspend(reason)
     if (!denied) this.#parts.topology.refresh()
     this.#onChange()

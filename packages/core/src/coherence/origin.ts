@@ -1,9 +1,22 @@
-import { createHash } from 'node:crypto'
-import type { Content, Origin } from '../local/copy.js'
-import { isReplyError } from '../redis/refusal.js'
-import type { Topology } from '../redis/topology.js'
+import { isReplyError } from '../driver/refusal.js'
+import type { Topology } from '../driver/topology.js'
+import type { Origin } from '../local/copy.js'
+import type { Standing } from '../local/tier.js'
+import type { FillRequest } from './fill-request.js'
 import type { Link } from './link.js'
-import type { KeyRead } from './tracked-reads.js'
+
+/** A copy that is in use is read again at this age: the last resort against a change that nothing announces. */
+export const RENEW_AFTER_MS = 60_000
+/** One that must end sooner is read again this far into its life, so that no caller meets a miss. */
+const RENEW_SHARE = 0.75
+/** A copy with fewer uses has not earned another read of its value. */
+export const RENEW_USES = 8
+
+export interface OriginParts {
+  topology: Topology
+  onUse(link: Link, name: string, now: number): void
+  renew(link: Link, request: FillRequest, standing: Standing): void
+}
 
 /** Reads whose order changes with no write, as Redis rehashes, and how many array items make one member. */
 const UNORDERED = new Map([
@@ -15,34 +28,45 @@ const UNORDERED = new Map([
 
 /** The read that made a copy, and enough of its answer to tell whether Redis would still give it. */
 export class ReadOrigin implements Origin {
+  readonly #parts: OriginParts
   readonly #link: Link
-  readonly #topology: Topology
-  readonly #name: string
-  readonly #read: KeyRead
-  /** The reply, where the copy keeps it anyway. Otherwise its digest. */
+  readonly #request: FillRequest
+  readonly #standing: Standing
   readonly #witness: unknown
-  readonly #isDigest: boolean
+  #renewAt = 0
+  #uses = 0
 
-  constructor(link: Link, topology: Topology, name: string, read: KeyRead, reply: unknown, kept: Content) {
+  constructor(parts: OriginParts, link: Link, request: FillRequest, standing: Standing, witness: unknown) {
+    this.#parts = parts
     this.#link = link
-    this.#topology = topology
-    this.#name = name
-    this.#read = read
-    this.#isDigest = kept.reply === undefined
-    this.#witness = this.#isDigest ? digestOf(reply) : kept.reply
+    this.#request = request
+    this.#standing = standing
+    this.#witness = witness
   }
 
   get node(): string {
     return this.#link.node.address
   }
 
+  /** `lifeMs` is set if the copy must end that long after it was read, even if nothing changes. */
+  plan(readAt: number, lifeMs: number | undefined): void {
+    this.#renewAt = readAt + Math.min((lifeMs ?? Infinity) * RENEW_SHARE, RENEW_AFTER_MS)
+  }
+
+  onUse(now: number): void {
+    this.#parts.onUse(this.#link, this.#request.name, now)
+    if (++this.#uses < RENEW_USES || now < this.#renewAt) return
+    this.#uses = 0
+    this.#parts.renew(this.#link, this.#request, this.#standing)
+  }
+
   async differs(): Promise<boolean | undefined> {
-    const { name, args, buffers } = this.#read
-    const key = this.#topology.physical(this.#name)
+    const { name, read, witnessOf } = this.#request
+    const { reader } = this.#link
+    if (!reader.isOpen) return undefined
     try {
-      // Tracking is opt-in on this connection, so without CLIENT CACHING the read leaves no entry.
-      const reply = await this.#link.filler[buffers ? 'callBuffer' : 'call'](name, key, ...args)
-      return this.#isDigest ? digestOf(reply) !== this.#witness : !isSameReply(name, reply, this.#witness)
+      const reply = await reader.read(this.#parts.topology.argumentOf(name), read, false).value
+      return !isSameReply(read.name, witnessOf ? witnessOf(reply) : reply, this.#witness)
     } catch (error) {
       // The plain client would now fail where the copy answers.
       return isReplyError(error) && /^(WRONGTYPE|NOPERM)\b/.test(error.message) ? true : undefined
@@ -81,10 +105,4 @@ function membersOf(reply: object, width: number): string[] {
 function textOf(reply: unknown): string {
   if (Buffer.isBuffer(reply)) return `b${reply.toString('latin1')}`
   return isCollection(reply) ? JSON.stringify(membersOf(reply, 1)) : `${(typeof reply)[0]}${reply}`
-}
-
-function digestOf(reply: unknown): string {
-  return createHash('sha256')
-    .update(Buffer.isBuffer(reply) ? reply : textOf(reply))
-    .digest('binary')
 }

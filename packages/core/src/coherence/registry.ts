@@ -1,9 +1,9 @@
-import type { Redis } from 'ioredis'
 import { NOW } from '../base/script.js'
+import type { Connection } from '../driver/connection.js'
+import type { RedisNode } from '../driver/node.js'
+import { unlessRefused } from '../driver/refusal.js'
+import type { Topology } from '../driver/topology.js'
 import { OWN_PREFIX } from '../protocol/keys.js'
-import type { RedisNode } from '../redis/connection.js'
-import { unlessRefused } from '../redis/refusal.js'
-import type { Topology } from '../redis/topology.js'
 
 /** How long a registration outlasts the lease that needs it, so that most heartbeats write nothing. */
 const SPARE_MS = 5000
@@ -45,13 +45,13 @@ export interface Registrations {
  * has disconnected and that does not know it yet.
  */
 export class Registry {
-  readonly #connection: Redis
+  readonly #connection: Connection
   readonly #key: Buffer
   readonly #member: string
   readonly #maxStaleMs: number
   #expiry: string | undefined
 
-  constructor(connection: Redis, key: Buffer, instance: string, maxStaleMs: number) {
+  constructor(connection: Connection, key: Buffer, instance: string, maxStaleMs: number) {
     this.#connection = connection
     this.#key = key
     this.#member = `${instance} ${maxStaleMs}`
@@ -63,7 +63,9 @@ export class Registry {
    * which shows a change that Redis does not announce, such as SWAPDB.
    */
   async register(): Promise<boolean> {
-    const [before, after] = (await this.#run(REGISTER, this.#member, this.#maxStaleMs)) as [string, string]
+    const [before, after] = ((await this.#run(REGISTER, this.#member, this.#maxStaleMs)) as Buffer[]).map(
+      String,
+    )
     const intact = this.#expiry === undefined || before === this.#expiry
     this.#expiry = after
     return intact
@@ -79,11 +81,11 @@ export class Registry {
   }
 
   async list(): Promise<Registrations> {
-    const [age, members] = (await this.#run(LIST)) as [number | string, string[]]
+    const [age, members] = (await this.#run(LIST)) as [number | string, Buffer[]]
     return {
       ageMs: Number(age),
       members: members.map((member) => {
-        const [instance = '', maxStale] = member.split(' ')
+        const [instance = '', maxStale] = member.toString().split(' ')
         return { instance, maxStaleMs: Number(maxStale) || 0 }
       }),
     }
@@ -91,7 +93,7 @@ export class Registry {
 
   /** Rejects with a redirect if the node no longer owns the registry's slot. */
   probe(): Promise<unknown> {
-    return unlessRefused(this.#connection.exists(this.#key))
+    return unlessRefused(this.#connection.send('exists', [this.#key]))
   }
 
   async leave(): Promise<void> {
@@ -99,7 +101,7 @@ export class Registry {
   }
 
   #run(script: string, ...args: (string | number)[]): Promise<unknown> {
-    return this.#connection.eval(script, 1, this.#key, ...args)
+    return this.#connection.send('eval', [script, 1, this.#key, ...args])
   }
 }
 

@@ -1,10 +1,11 @@
-import slotOfKey from 'cluster-key-slot'
-import type { Cluster, Redis } from 'ioredis'
+import { systemClock } from '../base/clock.js'
 import { messageOf } from '../base/errors.js'
-import type { RedisNode } from '../redis/connection.js'
-import { isDenial, isReplyError } from '../redis/refusal.js'
-import type { Topology } from '../redis/topology.js'
-import { DENIED_RETRY_TICKS, Line } from './line.js'
+import type { Argument } from '../base/script.js'
+import type { Connection } from '../driver/connection.js'
+import { DENIED_RETRY_MS, Line } from '../driver/line.js'
+import type { RedisNode } from '../driver/node.js'
+import { isDenial, isReplyError } from '../driver/refusal.js'
+import type { Topology } from '../driver/topology.js'
 
 export interface BusOptions {
   /** The start of its connections' names. */
@@ -13,7 +14,7 @@ export interface BusOptions {
   /** On a Cluster, also listens on this sharded channel, where the server has them. */
   shardChannel?: string
   /** Runs on a new listening connection, before it subscribes. */
-  beforeListening?(connection: Redis): Promise<unknown>
+  beforeListening?(connection: Connection): Promise<unknown>
   /** Listening has begun, or begun again after a gap in which messages were lost. */
   onListening(): void
   onMessage(bytes: Buffer): void
@@ -36,20 +37,22 @@ export class Bus {
   readonly #senders = new Map<RedisNode, Line>()
   #home: RedisNode | undefined
   #open = false
-  #deniedTicks = 0
+  #deniedUntil = 0
 
   constructor(topology: Topology, options: BusOptions) {
     this.#topology = topology
     this.#options = options
     const { channels, shardChannel, beforeListening, onListening } = options
-    const subscribe = async (redis: Redis) => {
-      await beforeListening?.(redis)
-      await redis.subscribe(...channels)
+    const subscribe = async (connection: Connection) => {
+      await beforeListening?.(connection)
+      await connection.send('subscribe', channels)
     }
     this.#listeners = [this.#listener('listen', () => this.#homeNode(), subscribe, onListening)]
     if (shardChannel && topology.isCluster) {
       const pick = () => this.#ownerOf(shardChannel)
-      this.#listeners.push(this.#listener('shard', pick, (redis) => redis.ssubscribe(shardChannel)))
+      this.#listeners.push(
+        this.#listener('shard', pick, (connection) => connection.send('ssubscribe', [shardChannel])),
+      )
     }
   }
 
@@ -64,7 +67,7 @@ export class Bus {
 
   /** Whether an ACL refused a message of late. Trying at once again would only fill the server's ACL log. */
   get denied(): boolean {
-    return this.#deniedTicks > 0
+    return systemClock.now() < this.#deniedUntil
   }
 
   /** Opens or closes every connection. Call it again whenever the topology changes. */
@@ -78,18 +81,11 @@ export class Bus {
     }
   }
 
-  /** Call every `TICK_MS`. */
-  tick(): void {
-    if (this.#deniedTicks > 0) this.#deniedTicks--
-    for (const line of [...this.#listeners, ...this.#senders.values()]) line.tick()
-  }
-
   /** Resolves, and never rejects, once Redis has taken the message or it is lost. */
   send(channel: string, bytes: Buffer, sharded = false): Promise<void> {
     const node = sharded ? this.#ownerOf(channel) : this.#homeNode()
     const command = sharded ? 'spublish' : 'publish'
-    const reply =
-      node && this.#senderTo(node).run(bytes.length, (redis) => redis.call(command, channel, bytes))
+    const reply = node && this.#senderTo(node).send(command, [channel, bytes])
     if (!reply) {
       this.unsent++
       return Promise.resolve()
@@ -101,17 +97,17 @@ export class Bus {
       },
       (error) => {
         this.unsent++
-        if (isDenial(error)) this.#deniedTicks = DENIED_RETRY_TICKS
+        if (isDenial(error)) this.#deniedUntil = systemClock.now() + DENIED_RETRY_MS
         // A line reports its own failure, once. What it was carrying when it closed says nothing more.
         if (isReplyError(error)) this.#failed(error)
       },
     )
   }
 
-  /** Runs a command on the node that owns `key`, in db 0. It is never queued for later or sent twice. */
-  async run<T>(key: string, command: (connection: Redis) => Promise<T>): Promise<T> {
+  /** Runs a command on the node that owns `key`, in db 0. It is never queued for later or sent twice. Strings come as Buffers. */
+  async run(key: string, name: string, args: Argument[]): Promise<unknown> {
     const node = this.#ownerOf(key)
-    const reply = node && this.#senderTo(node).run(0, command)
+    const reply = node && this.#senderTo(node).send(name, args)
     if (!reply) throw new Error('There is no connection to Redis')
     return reply
   }
@@ -125,17 +121,14 @@ export class Bus {
   #listener(
     name: string,
     pick: () => RedisNode | undefined,
-    subscribe: (redis: Redis) => Promise<unknown>,
+    prepare: (connection: Connection) => Promise<unknown>,
     onReady?: () => void,
   ): Line {
-    const deliver = (_channel: Buffer, bytes: unknown) => {
-      line.heard()
-      if (this.#open && Buffer.isBuffer(bytes)) this.#options.onMessage(bytes)
-    }
-    const line: Line = new Line({
+    return new Line({
       name: `${this.#options.name}:${name}`,
       pick,
-      prepare: (redis) => subscribe(redis.on('messageBuffer', deliver).on('smessageBuffer', deliver)),
+      prepare,
+      onMessage: (_channel, bytes) => this.#options.onMessage(bytes),
       onReady,
       onFailure: (error) => {
         // Another node may be reachable where this one is not.
@@ -143,7 +136,6 @@ export class Bus {
         this.#failed(error)
       },
     })
-    return line
   }
 
   #senderTo(node: RedisNode): Line {
@@ -170,9 +162,7 @@ export class Bus {
   }
 
   #ownerOf(channel: string): RedisNode | undefined {
-    if (!this.#open || !this.#topology.isCluster) return this.#homeNode()
-    const address = (this.#topology.caller as Cluster).slots[slotOfKey(channel)]?.[0]
-    return this.#topology.nodes().find((node) => node.address === address)
+    return this.#open && this.#topology.isCluster ? this.#topology.nodeOfChannel(channel) : this.#homeNode()
   }
 
   #failed(error: unknown): void {

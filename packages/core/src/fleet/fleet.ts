@@ -1,17 +1,20 @@
-import type { Client } from '../base/client.js'
+import { clearInterval } from 'node:timers'
+import { every } from '../base/background.js'
 import { messageOf } from '../base/errors.js'
+import { type Client, unwrap } from '../driver/client.js'
+import { isDenial } from '../driver/refusal.js'
+import { Topology } from '../driver/topology.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import { DETECTORS_CHANNEL, instanceChannel, ROSTER_CHANNEL, scopeChannel } from '../protocol/channels.js'
 import { type DetectorMessage, type InstanceMessage, toDetector, toInstance } from '../protocol/messages.js'
-import { isDenial } from '../redis/refusal.js'
-import { Topology } from '../redis/topology.js'
 import { Bus } from './bus.js'
-import { TICK_MS } from './line.js'
 import { Notices } from './notices.js'
 import { Presence, type PresenceParts } from './presence.js'
 import { Reporter } from './reporter.js'
 
+/** Time is counted in ticks, so a stalled event loop is not taken for silence. */
+export const TICK_MS = 250
 /** Ticks without a roster after which the detectors count as gone. A new leader takes over sooner. */
 const ROSTER_TICKS = 10
 
@@ -72,16 +75,16 @@ export class Fleet {
     const scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
     this.#presence = new Presence(parts, scope)
     this.#notices = new Notices(parts.hotness, () => this.#reporter?.wake())
-    this.#carrier = typeof fleet === 'object' ? new Topology(fleet) : topology
+    this.#carrier = typeof fleet === 'object' ? new Topology(unwrap(fleet)) : topology
     this.#bus = new Bus(this.#carrier, {
       name: 'fleet',
       channels: [ROSTER_CHANNEL, scopeChannel(scope), instanceChannel(this.#id)],
-      beforeListening: async (redis) => {
+      beforeListening: async (connection) => {
         // A Cluster node knows only its own subscribers, and PUBSUB may be denied: then it takes a knock to find out.
         const reply = this.#carrier.isCluster
           ? []
-          : await redis.pubsub('NUMSUB', DETECTORS_CHANNEL).catch(() => [])
-        this.#expectsDetectors = Number(reply[1]) !== 0
+          : await connection.send('pubsub', ['NUMSUB', DETECTORS_CHANNEL]).catch(() => [])
+        this.#expectsDetectors = Number((reply as unknown[])[1]) !== 0
       },
       onListening: () => this.#join(),
       onMessage: (bytes) => this.#receive(bytes),
@@ -116,11 +119,11 @@ export class Fleet {
   readonly #follow = (): void => {
     const { topology } = this.#parts
     const begun = this.#timer !== undefined || topology.nodes().length > 0
-    const wanted = this.#parts.fleet !== false && !this.#closed && begun && topology.caller.status !== 'end'
+    const wanted = this.#parts.fleet !== false && !this.#closed && begun && topology.status !== 'end'
     if (wanted) this.#carrier.wake()
     const open = wanted && (this.#carrier !== topology || topology.nodes().length > 0)
     this.#bus.follow(open)
-    if (open) this.#timer ??= setInterval(() => this.#tick(), TICK_MS).unref()
+    if (open) this.#timer ??= every(TICK_MS, () => this.#tick())
     else {
       clearInterval(this.#timer)
       this.#timer = undefined
@@ -131,7 +134,6 @@ export class Fleet {
   #tick(): void {
     // A client that ends while it is reconnecting changes no node, so nothing else would tell.
     this.#follow()
-    this.#bus.tick()
     if (++this.#ticksSinceRoster === ROSTER_TICKS) this.#stopReporting()
     if (this.#reporter && this.#parts.clock.now() - this.#statusAt > this.#statusMs - TICK_MS / 2)
       this.#sendStatus()

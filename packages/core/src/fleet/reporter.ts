@@ -1,3 +1,5 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import type { Clock } from '../base/clock.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Way } from '../hotness/ways.js'
@@ -78,7 +80,7 @@ export class Reporter {
 
   /** The timer runs only while there is something to report, so an idle instance sleeps. */
   #schedule(share: number): void {
-    this.#timer = setTimeout(this.#report, share * (this.#roster?.reportMs ?? 0)).unref()
+    this.#timer = later(share * (this.#roster?.reportMs ?? 0), this.#report)
   }
 
   readonly #report = (): void => {

@@ -57,8 +57,8 @@ export class CounterTable {
     let toBeat = rate / 2
     for (let challenge = 0; challenge < CHALLENGES; challenge++) {
       const counter = this.next()
-      const worth = counter.worth(now)
-      if (worth < toBeat) [weakest, toBeat] = [counter, worth]
+      const its = Math.max(counter.rate(now), counter.fleetRate ?? 0)
+      if (its < toBeat && now >= counter.hotUntil.pin) [weakest, toBeat] = [counter, its]
     }
     if (weakest) this.remove(weakest)
     return weakest !== undefined

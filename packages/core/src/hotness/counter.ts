@@ -1,15 +1,14 @@
 import type { HotSource } from '../base/events.js'
 import type { ParsedRule } from '../protocol/rules.js'
 import { RateWindow } from '../protocol/window.js'
-import { MEMORY_MS } from './admission.js'
 import { thresholdOf } from './policy.js'
 import type { Way } from './ways.js'
 
 /** Hysteresis: a hot key cools only after this many windows below half its threshold. */
 const COOLING_WINDOWS = 2
 
-/** A fill costs about one read, so a copy that is read fewer times than this barely repays it. */
-export const MIN_READS_PER_WRITE = 3
+/** A fill costs one command more than a plain read, so it takes a second read to repay it. */
+export const MIN_READS_PER_WRITE = 2
 /** Longer runs count as this long, so that one quiet spell does not hide the churn that follows. */
 const MAX_READS_PER_WRITE = 12
 
@@ -17,9 +16,6 @@ const MAX_READS_PER_WRITE = 12
 export class Counter {
   readonly id: string
   rule: ParsedRule
-  /** Local hits that `Hotness.flush` has not yet moved into the window: the hit path touches nothing else. */
-  hits = 0
-  hitBytes = 0
   /** As last announced by a `hot` or `cooled` event. */
   hot = false
   /** Set once the key is no longer followed. */
@@ -27,19 +23,16 @@ export class Counter {
   fleetRate: number | undefined
   readonly hotUntil: Record<HotSource, number> = { pin: 0, fleet: 0, local: 0 }
   writeHotUntil = 0
-  /** When a copy of it was last made or read. */
-  usedAt = Number.NEGATIVE_INFINITY
+  /** Reads that went to Redis since the last change that was seen. */
+  missesSinceWrite = 0
+  /** How it was last read without a hit: 'client', 'entry', or the words for a way that no copy answers. */
+  lastMiss = 'client'
   /** Reads by each way since a detector was last told of them, and when one may be told again. */
   ways: Record<Way, number> = { client: 0, entry: 0, record: 0 }
   tellAt = Number.NEGATIVE_INFINITY
-  /** The kind of its last miss. Only an entry can have a copy without one. */
-  lastKind: Exclude<Way, 'record'> = 'entry'
   /** Made at the first read: most keys that a detector announces are never read here. */
   #reads: RateWindow | undefined
-  #warmth = 0
-  #warmthAt = 0
   #readsSinceWrite = 0
-  #missesSinceWrite = 0
   #readsPerWrite = MAX_READS_PER_WRITE
 
   constructor(id: string, rule: ParsedRule) {
@@ -50,8 +43,6 @@ export class Counter {
   addReads(now: number, reads: number): void {
     this.#reads ??= new RateWindow(this.rule.windowMs)
     this.#reads.add(now, reads)
-    this.#warmth = this.warmth(now) + reads
-    this.#warmthAt = now
     this.#readsSinceWrite += reads
     const threshold = thresholdOf(this.rule)
     if (this.#reads.count(now) >= (now < this.hotUntil.local ? threshold / 2 : threshold)) {
@@ -59,21 +50,16 @@ export class Counter {
     }
   }
 
-  addMiss(now: number): void {
-    this.#missesSinceWrite++
-    this.addReads(now, 1)
-  }
-
   /**
    * Returns whether this change made the key write-hot. Writes with no read between them count as one.
    * Another client's writes are seen only while there is a copy, so the misses before it count as one too.
    */
   addWrite(now: number, isOwn: boolean): boolean {
-    const unseen = isOwn ? 0 : Math.max(this.#missesSinceWrite - 1, 0)
-    const reads = this.#readsSinceWrite + this.hits - unseen
+    const unseen = isOwn ? 0 : Math.max(this.missesSinceWrite - 1, 0)
+    const reads = this.#readsSinceWrite - unseen
     if (reads === 0) return false
-    this.#missesSinceWrite = 0
-    this.#readsSinceWrite = -this.hits
+    this.missesSinceWrite = 0
+    this.#readsSinceWrite = 0
     this.#readsPerWrite += (Math.min(reads, MAX_READS_PER_WRITE) - this.#readsPerWrite) / 4
     if (this.#readsPerWrite >= MIN_READS_PER_WRITE) return false
     // Other clients' writes go unseen while the key is not held, so the verdict lapses and is tested again.
@@ -82,27 +68,9 @@ export class Counter {
     return news
   }
 
-  /** Reads here within the rule's window. */
-  count(now: number): number {
-    return this.#reads?.count(now) ?? 0
-  }
-
-  /** Reads here, each fading with its age. It tells apart keys too slow to show in their window. */
-  warmth(now: number): number {
-    return this.#warmth * Math.exp((this.#warmthAt - now) / MEMORY_MS)
-  }
-
   /** Reads here per second. */
   rate(now: number): number {
     return this.#reads?.perSecond(now) ?? 0
-  }
-
-  /** What the key's place among the counters or the copies is worth, in reads per second, leaving out its `latest` reads. */
-  worth(now: number, latest = 0): number {
-    if (now < this.hotUntil.pin) return Number.POSITIVE_INFINITY
-    const recent = (this.count(now) - latest) / this.rule.windowMs
-    const lasting = (this.warmth(now) + this.hits - latest) / MEMORY_MS
-    return Math.max(1000 * recent, 1000 * lasting, this.fleetRate ?? 0)
   }
 
   /** The strongest reason for which the key is hot, if any. */

@@ -1,3 +1,5 @@
+import { clearInterval } from 'node:timers'
+import { every } from '../base/background.js'
 import type { Clock } from '../base/clock.js'
 import type { Events, HotSource } from '../base/events.js'
 import { isTooLong } from '../protocol/keys.js'
@@ -9,7 +11,6 @@ import {
   UNMATCHED,
 } from '../protocol/rule-counts.js'
 import type { ParsedRule } from '../protocol/rules.js'
-import { Admission } from './admission.js'
 import type { Counter } from './counter.js'
 import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy } from './policy.js'
@@ -21,8 +22,6 @@ export const SPARE_COUNTERS = 10_000
 export const SWEEP_MS = 250
 /** Counters looked at in one sweep: this many, or a fortieth of them if that is more. */
 const SWEEP_SIZE = 500
-/** A key with a copy is followed for this long after its last read: keeping a copy costs Redis nothing. */
-const LINGER_MS = 60_000
 
 /** Takes the counts that go to detectors. */
 export interface CountSink {
@@ -33,6 +32,17 @@ export interface CountSink {
 export type CopyKind = 'entry' | 'client'
 
 export type Obstacle = 'observing' | 'no rule' | 'local: false' | 'banned' | 'not hot' | 'write-hot'
+
+/** How strongly a key asks for a copy. One that is pinned, or has reached its rule's own threshold, `required`. */
+export type Demand = 'cold' | 'hot' | 'required'
+
+/** A key's local hits that have not been counted yet. The hit path touches nothing else. */
+export interface Hits {
+  readonly id: string
+  readonly kind: CopyKind
+  hits: number
+  hitBytes: number
+}
 
 export interface HotnessParts {
   clock: Clock
@@ -49,20 +59,19 @@ export interface HotnessParts {
 export class Hotness {
   sink: CountSink | undefined
   /** Local hits are added at `flush`. */
-  readonly totals = { localHits: 0, misses: 0, writes: 0, hotKeys: 0 }
+  readonly totals = { localHits: 0, misses: 0, sharedReads: 0, writes: 0, hotKeys: 0 }
   readonly byRule = new RuleTotals(MAX_COUNTED_RULES)
   readonly ways = new Ways()
   readonly #clock: Clock
   readonly #events: Events
   readonly #policy: Policy
   readonly #sieve: Sieve
-  readonly #admission = new Admission()
   readonly #table: CounterTable
   readonly #sweptByOwner: boolean
-  #withHits: Counter[] = []
+  #withHits: Hits[] = []
   #sweeper: NodeJS.Timeout | undefined
   #closed = false
-  #release = (_counter: Counter) => {}
+  #release = (_id?: string) => {}
 
   constructor({ clock, events, policy, capacity, seed, sweptByOwner = false }: HotnessParts) {
     this.#sweptByOwner = sweptByOwner
@@ -72,7 +81,6 @@ export class Hotness {
     this.#table = new CounterTable(capacity, (counter) => {
       this.ways.forget(counter)
       this.#announce(counter, undefined, 0)
-      this.#release(counter)
     })
     this.#sieve = new Sieve(this.#table, seed)
     policy.onChange(() => this.#applyPolicy())
@@ -82,63 +90,54 @@ export class Hotness {
     return this.#policy.mode === 'serve'
   }
 
-  /** `listener` is told of each key whose copies may have to go. */
-  onRelease(listener: (counter: Counter) => void): void {
+  /** `listener` is told of a key whose copies may have to go, or with no id that any key's may. */
+  onRelease(listener: (id?: string) => void): void {
     this.#release = listener
   }
 
-  /** Counts one read that was not a local hit. Returns the key's exact counter, if it has one. */
-  read(id: string, way: Way = 'client'): Counter | undefined {
+  /**
+   * Counts one read that was not a local hit, and returns whether its key is hot. One that `isShared` is answered
+   * by another caller's command. `bypass` says why no copy could have answered it, if the way it was read is why.
+   */
+  read(id: string, way: Way = 'client', isShared = false, bypass?: string): boolean {
     // `record` asks nothing of Redis or of a copy, so it is no miss.
     const misses = way === 'record' ? 0 : 1
     this.totals.misses += misses
+    if (isShared) this.totals.sharedReads++
     if (isTooLong(id)) {
       this.byRule.of(UNLISTED).misses += misses
-      return undefined
+      return false
     }
-    const now = this.#clock.now()
-    let counter = this.#table.get(id)
-    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    const known = this.#table.get(id)
+    const rule = known?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).misses += misses
-    if (rule.report) this.sink?.add(id, 1, 0, 0)
-    if (counter === undefined) {
-      counter = this.#closed ? undefined : this.#sieve.sift(id, rule, way, now)
-      if (counter === undefined) return undefined
-      this.#keepSweeping()
-    }
-    counter.addMiss(now)
-    this.ways.count(counter, way, 1, now)
-    this.#announce(counter, counter.source(now), now)
-    return counter
+    const counter = this.#count(id, rule, known, way, 1, 0)
+    if (counter === undefined) return false
+    if (!isShared) counter.missesSinceWrite++
+    if (way !== 'record') counter.lastMiss = bypass ?? way
+    return counter.hot
   }
 
   /** Counts one local hit. */
-  hit(counter: Counter, bytes: number): void {
-    counter.hitBytes += bytes
-    if (counter.hits++ === 0) this.#withHits.push(counter)
+  hit(key: Hits, bytes: number): void {
+    key.hitBytes += bytes
+    if (key.hits++ === 0 && this.#withHits.push(key) === 1) this.#keepSweeping()
   }
 
-  /** Notes that a copy of the key was made. */
-  filled(counter: Counter): void {
-    counter.usedAt = this.#clock.now()
-    if (!counter.hot) this.#admission.fills++
-  }
-
-  /** Counts one write made by this instance. */
-  write(id: string): void {
+  /** Counts one write made by this instance. Unless it `isSure` to change the value, an invalidation will tell. */
+  write(id: string, isSure = true): void {
     this.totals.writes++
     if (isTooLong(id)) return void this.byRule.of(UNLISTED).writes++
-    const counter = this.#table.get(id)
-    if (counter) this.changed(counter, true)
-    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    const rule = this.#ruleOf(id)
     this.#countsOf(rule).writes++
     if (rule.report) this.sink?.add(id, 0, 1, 0)
+    if (isSure) this.changed(id, true)
   }
 
-  /** Notes that the key's value has changed, whoever wrote it. */
-  changed(counter: Counter, isOwn = false): void {
-    if (counter.addWrite(this.#clock.now(), isOwn) && counter.hot)
-      this.#events.emit('writeHot', { key: counter.id })
+  /** Notes that the key's value has changed. Its hits must have been settled. */
+  changed(id: string, isOwn: boolean): void {
+    const counter = this.#table.get(id)
+    if (counter?.addWrite(this.#clock.now(), isOwn) && counter.hot) this.#events.emit('writeHot', { key: id })
   }
 
   /** Counts the bytes that Redis returned for a read. */
@@ -171,45 +170,59 @@ export class Hotness {
     return this.#table.values()
   }
 
-  mayHold(counter: Counter, kind: CopyKind): boolean {
-    return this.obstacle(counter.id, counter, kind) === undefined
+  isPinned(id: string): boolean {
+    return this.#clock.now() < (this.#table.get(id)?.hotUntil.pin ?? 0)
+  }
+
+  lagOf(id: string): number {
+    return this.#policy.lagOf(id)
+  }
+
+  /** Whether the rules let this key's reads be answered here at all, by a copy or by another caller's read. */
+  mayShare(id: string, kind: CopyKind): boolean {
+    return this.isServing && this.#ruling(id, this.#policy.ruleFor(id), kind) === undefined && !isTooLong(id)
+  }
+
+  /** Whether a copy that the key has may stay. */
+  mayKeep(id: string, kind: CopyKind): boolean {
+    const obstacle = this.obstacle(id, kind)
+    return obstacle === undefined || (obstacle === 'write-hot' && this.isServing)
+  }
+
+  /** Undefined if the key may not get a copy now. */
+  demand(id: string, kind: CopyKind): Demand | undefined {
+    const counter = this.#table.get(id)
+    const rule = counter?.rule ?? this.#policy.ruleFor(id)
+    if (isTooLong(id) || this.#obstacle(id, rule, counter, kind)) return undefined
+    if (!counter?.hot) return 'cold'
+    return rule.threshold !== undefined || this.isPinned(id) ? 'required' : 'hot'
   }
 
   /** What keeps a key from being held, if anything. */
-  obstacle(id: string, counter: Counter | undefined, kind: CopyKind): Obstacle | undefined {
-    const rule = counter?.rule ?? this.#policy.ruleFor(id)
-    if (!rule.local) return 'local: false'
-    if (rule === NO_RULE && kind === 'client') return 'no rule'
-    if (this.#policy.isBanned(id)) return 'banned'
-    if (counter === undefined || counter.retired) return 'not hot'
-    const now = this.#clock.now()
-    const pays = rule.threshold === undefined && counter.warmth(now) > this.#admission.bar - 1
-    if (!counter.hot && !pays) return 'not hot'
-    if (now < counter.writeHotUntil) return 'write-hot'
-    return this.isServing ? undefined : 'observing'
+  obstacle(id: string, kind: CopyKind): Obstacle | undefined {
+    return this.#obstacle(id, this.#ruleOf(id), this.#table.get(id), kind)
   }
 
-  /** Moves local hits into their windows, the totals and the sink. */
+  /** Moves all local hits into their windows, the totals and the sink. */
   flush(): void {
-    if (this.#withHits.length === 0) return
-    const now = this.#clock.now()
-    const counters = this.#withHits
+    const keys = this.#withHits
     this.#withHits = []
-    for (const counter of counters) {
-      const { hits, hitBytes } = counter
-      counter.hits = counter.hitBytes = 0
-      counter.addReads(now, hits)
-      this.ways.countHits(counter, hits, now)
-      this.totals.localHits += hits
-      this.#countsOf(counter.rule).localHits += hits
-      if (!counter.hot) this.#admission.hits += hits
-      counter.usedAt = now
-      if (counter.rule.report) this.sink?.add(counter.id, hits, 0, hitBytes)
-      if (!counter.retired) this.#announce(counter, counter.source(now), now)
-    }
+    for (const key of keys) this.settle(key)
   }
 
-  /** Cools and forgets some of the keys that have gone quiet. A timer calls this while any are followed. */
+  /** The same for one key. */
+  settle(key: Hits): void {
+    const { id, hits, hitBytes } = key
+    if (hits === 0) return
+    key.hits = key.hitBytes = 0
+    const known = this.#table.get(id)
+    const rule = known?.rule ?? this.#policy.ruleFor(id)
+    this.totals.localHits += hits
+    this.#countsOf(rule).localHits += hits
+    this.#count(id, rule, known, key.kind, hits, hitBytes)
+  }
+
+  /** Cools and forgets some of the keys that have gone quiet. A timer calls this while any are followed or have hits. */
   sweep(): void {
     this.flush()
     const now = this.#clock.now()
@@ -218,19 +231,51 @@ export class Hotness {
       const counter = this.#table.next()
       const source = counter.source(now)
       if (now >= counter.hotUntil.fleet) counter.fleetRate = undefined
-      const isIdle =
-        counter.count(now) === 0 &&
-        (now >= counter.usedAt + LINGER_MS || counter.rule.threshold !== undefined)
-      if (source === undefined && isIdle) this.#table.remove(counter)
+      if (source === undefined && counter.rate(now) === 0) this.#table.remove(counter)
       else this.#announce(counter, source, now)
     }
-    this.#admission.review(now)
     if (this.#table.size === 0) this.#stopSweeping()
   }
 
   close(): void {
     this.#closed = true
     this.#stopSweeping()
+  }
+
+  #ruleOf(id: string): ParsedRule {
+    return this.#table.get(id)?.rule ?? this.#policy.ruleFor(id)
+  }
+
+  #ruling(id: string, rule: ParsedRule, kind: CopyKind): Obstacle | undefined {
+    if (!rule.local) return 'local: false'
+    if (rule === NO_RULE && kind === 'client') return 'no rule'
+    return this.#policy.isBanned(id) ? 'banned' : undefined
+  }
+
+  #obstacle(
+    id: string,
+    rule: ParsedRule,
+    counter: Counter | undefined,
+    kind: CopyKind,
+  ): Obstacle | undefined {
+    const ruling = this.#ruling(id, rule, kind)
+    if (ruling) return ruling
+    if (rule.threshold !== undefined && !counter?.hot) return 'not hot'
+    if (counter && this.#clock.now() < counter.writeHotUntil) return 'write-hot'
+    return this.isServing ? undefined : 'observing'
+  }
+
+  /** Returns the key's exact counter, if it has one by now. */
+  #count(id: string, rule: ParsedRule, known: Counter | undefined, way: Way, reads: number, bytes: number) {
+    const now = this.#clock.now()
+    if (rule.report) this.sink?.add(id, reads, 0, bytes)
+    const counter = known ?? (this.#closed ? undefined : this.#sieve.sift(id, rule, reads, now))
+    if (counter === undefined) return undefined
+    this.#keepSweeping()
+    counter.addReads(now, reads)
+    this.ways.count(counter, way, reads, now)
+    this.#announce(counter, counter.source(now), now)
+    return counter
   }
 
   /** The pattern of a rule that keeps names secret may be a secret name itself, and these counts are exported. */
@@ -241,7 +286,7 @@ export class Hotness {
 
   #keepSweeping(): void {
     if (this.#sweptByOwner || this.#closed) return
-    this.#sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref()
+    this.#sweeper ??= every(SWEEP_MS, () => this.sweep())
   }
 
   #announce(counter: Counter, source: HotSource | undefined, now: number): void {
@@ -253,16 +298,14 @@ export class Hotness {
       this.#events.emit('hot', { key: counter.id, rate, source })
     } else {
       this.#events.emit('cooled', { key: counter.id })
-      this.#release(counter)
+      this.#release(counter.id)
     }
   }
 
   #applyPolicy(): void {
     this.flush()
-    for (const counter of this.#table.values()) {
-      counter.changeRule(this.#policy.ruleFor(counter.id))
-      this.#release(counter)
-    }
+    for (const counter of this.#table.values()) counter.changeRule(this.#policy.ruleFor(counter.id))
+    this.#release()
   }
 
   #stopSweeping(): void {

@@ -31,16 +31,19 @@ export function thresholdOf(rule: ParsedRule): number {
 export class Policy {
   readonly own: readonly ParsedRule[]
   mode: Mode
+  /** Whether `cache.client` may hold any key at all. */
+  holdsAny = false
   readonly #ownMode: Mode
   readonly #ownRules: RuleSet
   #steeredRules: RuleSet | undefined
   #bans = new Set<string>()
-  #onChange = () => {}
+  readonly #listeners: (() => void)[] = []
 
   constructor(rules: readonly ParsedRule[], mode: Mode) {
     this.own = rules
     this.#ownRules = new RuleSet(rules)
     this.mode = this.#ownMode = mode
+    this.steer({ rules: [], bans: [], mode })
   }
 
   /** A detector's rules come first, except where the instance says `local: false` or `report: false`. */
@@ -54,18 +57,24 @@ export class Policy {
     return this.#ownRules.match(id)?.fence ?? true
   }
 
+  /** And only they know how old its value may be. */
+  lagOf(id: string): number {
+    return this.#ownRules.match(id)?.lagMs ?? 0
+  }
+
   isBanned(id: string): boolean {
-    return this.#bans.has(id)
+    return this.#bans.size > 0 && this.#bans.has(id)
   }
 
   steer({ rules, bans, mode }: Steering): void {
     this.#steeredRules = rules.length > 0 ? new RuleSet(rules) : undefined
     this.#bans = new Set(bans)
     this.mode = mode ?? this.#ownMode
-    this.#onChange()
+    this.holdsAny = this.mode === 'serve' && [...this.own, ...rules].some(({ local }) => local)
+    for (const listener of this.#listeners) listener()
   }
 
   onChange(listener: () => void): void {
-    this.#onChange = listener
+    this.#listeners.push(listener)
   }
 }

@@ -1,5 +1,4 @@
 import type { Counter } from './counter.js'
-import { NO_RULE } from './policy.js'
 
 /** How a key is read: through `cache.client`, as a `getOrLoad` entry, or by `record`, which reads nothing. */
 export type Way = 'client' | 'entry' | 'record'
@@ -13,13 +12,7 @@ export class Ways {
 
   count(counter: Counter, way: Way, reads: number, now: number): void {
     counter.ways[way] += reads
-    if (way !== 'record') counter.lastKind = way
     this.offer(counter, now)
-  }
-
-  /** A hit does not note its kind, to stay short. It is of the kind that last missed, if that can be held. */
-  countHits(counter: Counter, hits: number, now: number): void {
-    this.count(counter, counter.rule === NO_RULE ? 'entry' : counter.lastKind, hits, now)
   }
 
   offer(counter: Counter, now: number): void {

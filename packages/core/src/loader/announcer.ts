@@ -1,16 +1,9 @@
 import type { Events } from '../base/events.js'
-import { inMessages } from '../coherence/broadcasts.js'
+import { type Publish, publishInvalidation } from '../coherence/publish.js'
+import type { Commands } from '../driver/commands.js'
+import { isRefusal } from '../driver/refusal.js'
 import type { LocalTier } from '../local/tier.js'
-import { encodeInvalidation, invalidationChannel } from '../protocol/invalidation.js'
-import type { Commands } from '../redis/commands.js'
-import { isRefusal } from '../redis/refusal.js'
-
-/** Keeps a full message within what instances decode. No key this long has a copy. */
-const MAX_NAME_LENGTH = 1300
-
-export function isAnnounceable(name: string): boolean {
-  return name.length <= MAX_NAME_LENGTH
-}
+import { invalidationChannel } from '../protocol/invalidation.js'
 
 /** Publishes the names of changed keys, which drops their copies and wakes their waiters everywhere. */
 export class Announcer {
@@ -43,11 +36,10 @@ export class Announcer {
   async #publish(names: string[]): Promise<void> {
     const { topology } = this.#commands
     const channel = invalidationChannel(topology.db)
-    const keys = names.filter(isAnnounceable).map((name) => topology.physical(name))
-    const send = (keys: Buffer[]) =>
-      this.#commands.send(names[0] as string, 'publish', [channel, encodeInvalidation({ keys })])
+    const publish: Publish = (to, message) =>
+      this.#commands.send(names[0] as string, 'publish', [to, message])
     try {
-      await Promise.all(inMessages(keys).map(send))
+      await publishInvalidation(topology, publish, names)
     } catch (error) {
       // Trying again would not help, and a copy that hears nothing still ends within `maxStale`.
       if (!isRefusal(error)) throw error

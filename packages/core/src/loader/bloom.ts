@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto'
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import { checkFunction, checkInteger, checkObject } from '../base/check.js'
 import { HotkeepError, OptionError } from '../base/errors.js'
 import type { Argument, Script } from '../base/script.js'
 import { newToken } from '../base/token.js'
-import { isRefusal } from '../redis/refusal.js'
+import { isRefusal } from '../driver/refusal.js'
 import { inBatches, type Source } from './batches.js'
 import { ADD, BEGIN, BUILD, HASH_BYTES, TEST } from './bloom-scripts.js'
 import { redisFailure, UnconfirmedError } from './errors.js'
@@ -122,11 +124,11 @@ export class BloomFilter {
 
   #retryLater(): void {
     if (this.#parts.closed) return
-    this.#retryTimer ??= setTimeout(async () => {
+    this.#retryTimer ??= later(RETRY_MS, async () => {
       await this.#retry()
       this.#retryTimer = undefined
       if (this.#spoiled || this.#pending.size > 0) this.#retryLater()
-    }, RETRY_MS).unref()
+    })
   }
 
   /** A Redis that is out of memory refuses additions, yet answers tests. No filter is better than a wrong one. */

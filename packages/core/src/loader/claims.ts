@@ -1,7 +1,7 @@
 import type { Argument, Script } from '../base/script.js'
 import { newToken } from '../base/token.js'
 import { encodeTail, NO_STAMPS, type Stamp } from '../codec/envelope.js'
-import type { Commands } from '../redis/commands.js'
+import type { Commands } from '../driver/commands.js'
 import type { Announcer } from './announcer.js'
 import type { EntrySettings } from './options.js'
 import { CLAIM, GRANTED, RENEW, SEIZE, STAMP, STORE } from './scripts.js'

@@ -1,4 +1,4 @@
-import { isAnnounceable } from './announcer.js'
+import { mayHaveCopies } from '../protocol/keys.js'
 import type { Job } from './job.js'
 import type { Load } from './load.js'
 import type { Parts } from './parts.js'
@@ -50,7 +50,7 @@ export async function contest(parts: Parts, token: string, loads: Load[], waits:
   const asking = loads.filter((load) => !load.trouble)
   // Asked before the claim is sent: a link that comes up later could have missed the wake-up.
   const canBeWoken = asking.every(
-    ({ name }) => isAnnounceable(name) && parts.coherence.links.of(name)?.isServing,
+    ({ name }) => mayHaveCopies(name) && parts.coherence.links.of(name)?.isServing,
   )
   await parts.claims.claim(token, asking, waits, (load, reply) => {
     if (reply === 'granted') load.holder = token

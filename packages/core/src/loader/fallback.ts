@@ -16,7 +16,7 @@ interface Unclaimed {
 
 /**
  * Stands in for claims while Redis cannot give them (P8): one load for each key in this instance, and
- * for a hot key, one result reused for `maxStale`. Only what reaches this instance can invalidate them.
+ * for a key that may be held, one result reused for `maxStale`. Only what reaches this instance can invalidate them.
  */
 export class Fallback {
   readonly #clock: Clock
@@ -62,8 +62,7 @@ export class Fallback {
     const running = this.#running.get(load.name)
     if (running?.load !== load) return
     this.#running.delete(load.name)
-    const counter = this.#hotness.counter(load.key)
-    if (!payload || !counter || !this.#hotness.mayHold(counter, 'entry')) return
+    if (!payload || !this.#hotness.demand(load.key, 'entry')) return
     const until = Math.min(running.until, this.#clock.now() + ttlMs)
     this.#results.set(load.name, { payload, until, tagChanges: running.tagChanges })
   }

@@ -126,7 +126,7 @@ export class Flight implements Interest {
   }
 
   async #store(loaded: Loaded[]): Promise<void> {
-    const { claims, loads, fallback, events } = this.#parts
+    const { claims, copies, loads, fallback, events } = this.#parts
     const { settings } = this.#job
     this.#end()
     const claimed = loaded.filter((_, index) => !this.#loads[index]?.trouble)
@@ -138,6 +138,10 @@ export class Flight implements Interest {
     for (const [index, load] of this.#loads.entries()) {
       const { payload, isNull } = loaded[index] as Loaded
       fallback.end(load, payload, isNull ? settings.nullTtlMs : settings.ttlMs)
+      if (!load.trouble && !this.#job.preloads) {
+        const stored = { token: this.#token, stamps: load.stamps, payload }
+        copies.holdStored(load.key, stored, settings.refreshMs, load.standing)
+      }
       loads.settle(load, payload)
     }
   }

@@ -1,7 +1,7 @@
 import { redisFailure } from './errors.js'
+import { RESERVED } from './keys.js'
 import { Look, lookUp } from './lookup.js'
 import type { Parts } from './parts.js'
-import { scanNames } from './scan.js'
 
 /** An entry as Redis holds it. */
 export interface StoredEntry {
@@ -29,6 +29,12 @@ export async function peekAll(parts: Parts, keys: string[]): Promise<(StoredEntr
       return void look.discard(parts, error)
     }
   })
+}
+
+/** The names of the entries and claims that start with `prefix`, a page at a time. */
+export async function* scanNames({ commands, prefix: own }: Parts, prefix: string): AsyncGenerator<string[]> {
+  for await (const names of commands.scan(prefix))
+    yield names.filter((name) => !name.startsWith(own + RESERVED))
 }
 
 export async function* listEntries(parts: Parts, keyPrefix: string): AsyncGenerator<StoredEntry> {

@@ -1,9 +1,11 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import { UnconfirmedError } from './errors.js'
+import { scanNames } from './inspect.js'
 import { RESERVED } from './keys.js'
 import type { InvalidateSettings } from './options.js'
 import type { Parts } from './parts.js'
 import { RecentWrites } from './recent-writes.js'
-import { scanNames } from './scan.js'
 
 /** With their plain keys, they fill one message. */
 const KEYS_PER_STEP = 500
@@ -140,17 +142,17 @@ export class Invalidator {
       beforeClose.delete(again)
       return this.#delete(names).catch((error: UnconfirmedError) => events.emit('error', error))
     }
-    const timer = setTimeout(again, afterMs).unref()
+    const timer = later(afterMs, again)
     beforeClose.add(again)
   }
 
   #retryLater(): void {
     if (this.#parts.closed) return
-    this.#retryTimer ??= setTimeout(async () => {
+    this.#retryTimer ??= later(RETRY_MS, async () => {
       await this.#retry()
       this.#retryTimer = undefined
       if (this.#parts.unconfirmed.size > 0) this.#retryLater()
-    }, RETRY_MS).unref()
+    })
   }
 
   /** Goes on for as long as it gets anywhere. What fails moves to the back, so one dead node blocks no other. */

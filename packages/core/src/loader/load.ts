@@ -1,5 +1,6 @@
 import type { Argument } from '../base/script.js'
 import { NO_STAMPS, type Stamp } from '../codec/envelope.js'
+import type { Standing } from '../local/tier.js'
 import type { ClaimRequest } from './claims.js'
 import type { Screen } from './job.js'
 import type { Look } from './lookup.js'
@@ -20,6 +21,8 @@ export class Load implements ClaimRequest {
   readonly versions: readonly string[]
   readonly seen: Argument
   readonly keepsValue: boolean
+  /** Set if the look was to become a copy, as the loaded value then does. */
+  readonly standing: Standing | undefined
   readonly flight: Interest
   readonly outcome: Promise<Outcome>
   stamps: readonly Stamp[] = NO_STAMPS
@@ -43,6 +46,7 @@ export class Load implements ClaimRequest {
     this.seen = look.seen
     this.keepsValue = look.entry?.hasValue ?? false
     this.trouble = look.failure
+    this.standing = look.fill?.standing
     this.flight = flight
     this.outcome = new Promise((resolve) => {
       this.resolve = resolve

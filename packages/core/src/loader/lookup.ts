@@ -1,7 +1,9 @@
 import { withDeadline } from '../base/deadline.js'
 import type { Argument } from '../base/script.js'
 import { At, Envelope, type Stamp } from '../codec/envelope.js'
-import type { Reading } from '../redis/reads.js'
+import type { Reading } from '../driver/reads.js'
+import type { EntryFill } from './copies.js'
+import { type HeldEntry, hasStampsFor } from './held.js'
 import type { Parts } from './parts.js'
 
 const UNTRUSTED = new Error('an invalidation of the key has not been confirmed')
@@ -19,6 +21,11 @@ export class Look {
   bytes: Buffer | undefined = undefined
   /** Where its reading is among those that it shares a read with. */
   at = 0
+  /** Set if the read may become a copy, which then ends when a refresh at this age is due. */
+  refreshMs: number | undefined = undefined
+  fill: EntryFill | undefined = undefined
+  /** The value, if that read has decoded it. */
+  held: HeldEntry | undefined = undefined
 
   constructor(parts: Parts, key: string, versions: readonly string[]) {
     this.key = key
@@ -56,7 +63,7 @@ export function lookUp<Result>(
 
 function followsWrite({ writes, tier, prefix }: Parts, { name, versions }: Look): boolean {
   return (
-    tier.isWriting(name) ||
+    tier.writes.has(name) ||
     (!writes.isEmpty && (writes.has(name) || versions.some((id) => writes.has(prefix + id))))
   )
 }
@@ -64,22 +71,30 @@ function followsWrite({ writes, tier, prefix }: Parts, { name, versions }: Look)
 async function awaitWrites(parts: Parts, looks: Look[]): Promise<void> {
   const { writes, tier, prefix } = parts
   await writes.settled(looks.flatMap(({ name, versions }) => [name, ...versions.map((id) => prefix + id)]))
-  if (looks.some(({ name }) => tier.isWriting(name))) await awaitClientWrites(parts, looks)
+  if (looks.some(({ name }) => tier.writes.has(name))) await awaitClientWrites(parts, looks)
 }
 
 function read<Result>(parts: Parts, looks: Look[], next: () => Result | Promise<Result>): Promise<Result> {
-  const { reads, prefix } = parts
+  const { reads, copies, prefix } = parts
+  let filling: Look[] | undefined
+  let isBatched = false
   // The versions that the caller names are most likely the stored ones, so they share the round trip.
   let versionPlaces: Map<string, number> | undefined
   for (let index = 0; index < looks.length; index++) {
     const look = looks[index] as Look
-    look.at = reads.add(look.name)
+    look.fill = look.refreshMs === undefined ? undefined : copies.read(look.key, look.refreshMs)
+    if (look.fill) {
+      filling ??= []
+      filling.push(look)
+    } else look.at = reads.add(look.name)
+    isBatched ||= !look.fill || look.versions.length > 0
     for (const id of look.versions) {
       versionPlaces ??= new Map()
       if (!versionPlaces.has(id)) versionPlaces.set(id, reads.add(prefix + id))
     }
   }
-  return reads.readings().then((readings) => {
+  const batch = isBatched ? reads.readings() : Promise.resolve([])
+  return (filling ? withFills(parts, filling, batch) : batch).then((readings) => {
     let stamped: Look[] | undefined
     for (let index = 0; index < looks.length; index++) {
       const look = looks[index] as Look
@@ -94,6 +109,23 @@ function read<Result>(parts: Parts, looks: Look[], next: () => Result | Promise<
     for (const [id, place] of versionPlaces ?? []) versions.set(id, readings[place] as Reading)
     return checkVersions(parts, stamped, versions).then(next)
   })
+}
+
+/** Adds to the batch's readings those of the looks that went over a link. */
+async function withFills({ reads }: Parts, looks: Look[], batch: Promise<Reading[]>): Promise<Reading[]> {
+  const founds =
+    looks.length === 1
+      ? [await looks[0]?.fill?.found]
+      : await Promise.all(looks.map(({ fill }) => fill?.found))
+  const unanswered = looks.filter((_, at) => founds[at] === undefined).map(({ name }) => name)
+  const again = unanswered.length > 0 ? await reads.get(unanswered) : []
+  const readings = [...(await batch)]
+  looks.forEach((look, at) => {
+    const found = founds[at]
+    look.held = found?.held
+    look.at = readings.push(found ? found.bytes : (again.shift() as Reading)) - 1
+  })
+  return readings
 }
 
 /** `versions` are those that have been read already. */
@@ -114,12 +146,13 @@ async function awaitClientWrites({ tier, commands }: Parts, looks: Look[]): Prom
   const pending = new Set(looks)
   const inTurn = async () => {
     for (const look of pending) {
-      if (tier.isWriting(look.name)) await tier.whenWritten(look.name)
+      while (tier.writes.has(look.name) && pending.has(look)) await tier.writes.ended(look.name)
       pending.delete(look)
     }
   }
   await withDeadline(inTurn(), commands.timeoutMs, 'A write to the key').catch((error: Error) => {
-    for (const look of pending) if (tier.isWriting(look.name)) look.failure = error
+    for (const look of pending) if (tier.writes.has(look.name)) look.failure = error
+    pending.clear()
   })
 }
 
@@ -147,9 +180,4 @@ function checkStamps(parts: Parts, look: Look, versions: Map<string, Reading>): 
     if (current instanceof Error || current?.toString('latin1') !== version) look.entry = undefined
   }
   if (hasValue && !hasStampsFor(stamps, look.versions)) look.entry = undefined
-}
-
-/** A value that was stored without one of the caller's tags has missed that tag's invalidations. */
-export function hasStampsFor(stamps: readonly Stamp[], versions: readonly string[]): boolean {
-  return versions.every((id, at) => stamps[at]?.[0] === id || stamps.some((stamp) => stamp[0] === id))
 }

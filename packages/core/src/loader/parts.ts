@@ -3,14 +3,15 @@ import { withDeadline } from '../base/deadline.js'
 import type { Events } from '../base/events.js'
 import type { Codec } from '../codec/codec.js'
 import type { Coherence } from '../coherence/coherence.js'
+import { Commands } from '../driver/commands.js'
+import { Reads } from '../driver/reads.js'
+import type { Topology } from '../driver/topology.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { LocalTier } from '../local/tier.js'
 import { entryName } from '../protocol/keys.js'
-import { Commands } from '../redis/commands.js'
-import { Reads } from '../redis/reads.js'
-import type { Topology } from '../redis/topology.js'
 import { Announcer } from './announcer.js'
 import { Claims } from './claims.js'
+import { EntryCopies } from './copies.js'
 import { closedError } from './errors.js'
 import { Fallback } from './fallback.js'
 import { Gate } from './gate.js'
@@ -87,6 +88,7 @@ export class Parts {
   readonly reads: Reads
   readonly announcer: Announcer
   readonly claims: Claims
+  readonly copies: EntryCopies
   readonly gate: Gate
   readonly fallback: Fallback
   readonly writes: OwnWrites
@@ -114,6 +116,10 @@ export class Parts {
     this.announcer = new Announcer(this.commands, this.tier, this.events)
     this.claims = new Claims(this.commands, this.announcer, Math.random)
     this.writes = new OwnWrites(this.tier)
+    this.copies = new EntryCopies({
+      ...this,
+      isUnsettled: (name) => this.writes.has(name) || this.unconfirmed.has(name),
+    })
     this.gate = new Gate(maxConcurrent, maxQueued)
     this.fallback = new Fallback(this.clock, this.hotness, around.maxStaleMs)
     const reserved = this.prefix + RESERVED
@@ -133,11 +139,6 @@ export class Parts {
       openBreakers: this.commands.openBreakers,
       unconfirmedInvalidations: this.unconfirmed.size,
     }
-  }
-
-  /** Whether what Redis holds under this name is about to change, or should have. No copy is made of it. */
-  isUnsettled(name: string): boolean {
-    return this.writes.has(name) || this.unconfirmed.has(name)
   }
 
   checkOpen(): void {

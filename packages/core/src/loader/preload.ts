@@ -1,3 +1,5 @@
+import { clearTimeout } from 'node:timers'
+import { inBackground, later } from '../base/background.js'
 import { checkFunction, checkInteger } from '../base/check.js'
 import { type Duration, formatDuration } from '../base/duration.js'
 import { OptionError } from '../base/errors.js'
@@ -117,9 +119,9 @@ export function keepFresh(
     } catch (error) {
       if (!parts.closed) parts.events.fail('REFRESH_FAILED', 'keepFresh failed', error)
     }
-    if (parts.beforeClose.has(stop)) timer = setTimeout(look, Math.min(everyMs / 4, 5000)).unref()
+    if (parts.beforeClose.has(stop)) timer = later(Math.min(everyMs / 4, 5000), look)
   }
   parts.beforeClose.add(stop)
-  void look()
+  void inBackground(look)
   return stop
 }

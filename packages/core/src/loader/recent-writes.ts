@@ -1,12 +1,18 @@
 import { LRUCache } from 'lru-cache'
 import { At } from '../codec/envelope.js'
-import type { RedisNode } from '../redis/connection.js'
+import type { Link } from '../coherence/link.js'
+import type { RedisNode } from '../driver/node.js'
 import type { Parts } from './parts.js'
 
 const MOST_WRITES = 10_000
 const MOST_CHARACTERS = 2 << 20
 /** Longer than a master that is cut off goes on taking writes, at the default time-outs of Sentinel and Cluster. */
 const KEPT_MS = 60_000
+
+/** Tells one server process from any other, and where INFO is allowed, from itself after a restart. */
+function serverOf(link: Link | undefined): string | undefined {
+  return link?.terms?.server.runId ?? link?.terms?.server.peer
+}
 
 interface Write {
   node: RedisNode | undefined
@@ -37,7 +43,7 @@ export class RecentWrites {
   /** Call it when Redis has confirmed a write: with a `token` a set, and otherwise a deletion. */
   add(name: string, token?: string): void {
     const { commands, coherence, clock } = this.#parts
-    const server = coherence.links.of(name)?.terms?.server
+    const server = serverOf(coherence.links.of(name))
     this.#writes ??= new LRUCache({
       max: MOST_WRITES,
       maxSize: MOST_CHARACTERS,
@@ -51,7 +57,7 @@ export class RecentWrites {
     const doubted = [...(this.#writes ?? [])].filter(([name, { node, server, at }]) => {
       const link = coherence.links.of(name)
       if (link === undefined || link.node === node || clock.now() > at + KEPT_MS) return false
-      return link.terms?.server !== server
+      return serverOf(link) !== server
     })
     if (doubted.length === 0) return
     const readings = await reads.get(doubted.map(([name]) => name))

@@ -1,12 +1,12 @@
 import { addAbortListener } from 'node:events'
 import { HotkeepError } from '../base/errors.js'
 import { deepFreeze } from '../codec/freeze.js'
-import type { Counter } from '../hotness/counter.js'
-import { EAGER_KEYS } from '../redis/reads.js'
+import { EAGER_KEYS } from '../driver/reads.js'
+import { ENTRY } from '../local/copy.js'
 import { LEASE_MS } from './claims.js'
 import { redisFailure } from './errors.js'
 import { Flight } from './flight.js'
-import { holdIfHot, refreshDue } from './held.js'
+import { refreshDue } from './held.js'
 import type { Job } from './job.js'
 import type { Load, Outcome } from './load.js'
 import { Look, lookUp } from './lookup.js'
@@ -15,7 +15,6 @@ import type { Parts } from './parts.js'
 /** One key of a call, with the place of its value in the result. */
 export class Ask extends Look {
   readonly place: number
-  counter: Counter | undefined = undefined
 
   constructor(parts: Parts, key: string, versions: readonly string[], place: number) {
     super(parts, key, versions)
@@ -46,14 +45,15 @@ export class Resolution {
 
   run(asks: Ask[]): Promise<unknown> {
     const { signal, preloads } = this.#job
+    if (!preloads) for (const ask of asks) this.#parts.hotness.read(ask.key, 'entry')
     const result = this.#look(asks)
-    if (!preloads) for (const ask of asks) ask.counter = this.#parts.hotness.read(ask.key, 'entry')
     return signal ? unlessAborted(result, signal) : result
   }
 
   #look(asks: Ask[]): Promise<unknown> {
     const parts = this.#parts
     this.#arrivedAt = parts.loads.moment
+    if (!this.#job.preloads) for (const ask of asks) ask.refreshMs = this.#job.settings.refreshMs
     if (asks.length < 2 * EAGER_KEYS) {
       return lookUp(parts, asks, () => {
         this.#takeHits(asks)
@@ -80,14 +80,14 @@ export class Resolution {
         this.#misses.push(ask)
         continue
       }
-      if (now >= refreshDue(entry, settings) && !parts.loads.has(ask.name)) {
+      if (now >= refreshDue(entry, settings.refreshMs) && !parts.loads.has(ask.name)) {
         this.#refresh ??= new Flight(parts, this.#job, true)
         this.#refresh.add(ask)
       }
       if (preloads) continue
       parts.totals.redisHits++
       parts.hotness.served(ask.key, ask.bytes?.length ?? 0)
-      if (ask.counter) holdIfHot(parts, ask.counter, entry, settings)
+      if (!ask.fill) parts.coherence.refusals.isBig(ask.key, ENTRY, ask.bytes?.length ?? 0)
     }
   }
 
@@ -169,7 +169,8 @@ export class Resolution {
 
   #takeStored(ask: Ask): boolean {
     try {
-      this.#take(ask, ask.bytes as Buffer, ask.entry?.payloadAt)
+      if (ask.held) this.#put(ask, ask.held.take(this.#job.settings.frozen))
+      else this.#take(ask, ask.bytes as Buffer, ask.entry?.payloadAt)
       return true
     } catch (error) {
       ask.discard(this.#parts, error)
@@ -178,19 +179,22 @@ export class Resolution {
   }
 
   /** Even the caller whose loader ran gets a decoded value, so that it is the same on every tier. */
-  #take({ place }: Ask, bytes: Buffer, start?: number): void {
+  #take(ask: Ask, bytes: Buffer, start?: number): void {
     const value = this.#parts.codec.decode(bytes, start)
-    if (this.#job.settings.frozen) deepFreeze(value)
+    this.#put(ask, this.#job.settings.frozen ? deepFreeze(value) : value)
+  }
+
+  #put({ place }: Ask, value: unknown): void {
     if (this.#values) this.#values[place] = value
     else this.#value = value
   }
 
-  #again({ key, place, versions, counter }: Ask): Ask {
-    return Object.assign(new Ask(this.#parts, key, versions, place), { counter })
+  #again({ key, place, versions }: Ask): Ask {
+    return new Ask(this.#parts, key, versions, place)
   }
 }
 
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
     const listener = addAbortListener(signal, () => reject(signal.reason))
     work.then(resolve, reject).finally(() => listener[Symbol.dispose]())

@@ -1,17 +1,33 @@
-import type { Counter } from '../hotness/counter.js'
+import type { Hits } from '../hotness/hotness.js'
 
 /** The signatures with a field of their own in a copy. Any other is a command's name and arguments. */
 export const GET = 'get'
 export const ENTRY = ''
 
-/** What V8 spends on a copy or a held value beside its data, with the LRU's and the maps' slots. */
-const OVERHEAD_BYTES = 256
+/** What V8 spends beside the data: on a copy with its slot in the tier, and on a value with its origin. */
+const COPY_BYTES = 200
+const HELD_BYTES = 360
 
-/** The permission to serve what was read over one link. Heartbeats move it forward. */
+/** The permission to serve what was read over one link. */
 export class Lease {
+  /** Heartbeats move it forward. */
   until = 0
-  /** No copy or fill made under this lease matters after this time. */
-  busyUntil = 0
+  /** Every invalidation from before this fence has arrived. */
+  fence = 0
+}
+
+/** How far a copy can be trusted. A fill has the same, as it is a copy that has not arrived yet. */
+export interface Trust {
+  readonly lease: Lease
+  expiresAt: number
+  /** The latest fence that it is known to be newer than, by itself. */
+  fence: number
+  /** Whether Redis will announce the next change, so that it is also as new as its lease's fence. */
+  isAnnounced: boolean
+}
+
+export function passesFence(trust: Trust, fence: number): boolean {
+  return trust.fence >= fence || (trust.isAnnounced && trust.lease.fence >= fence)
 }
 
 /** What a fill read, ready to be held. */
@@ -21,55 +37,60 @@ export interface Content {
   bytes: number
   /** Ends the copy sooner than the key's TTL would. */
   maxAgeMs?: number | undefined
-  /** The reply, if `value` keeps it unchanged. That spares the auditor a digest. */
-  reply?: unknown
+  /** What the auditor compares with Redis: the reply itself, or what the request's `witnessOf` makes of it. */
+  witness: unknown
 }
 
 /** Where a copy came from. */
 export interface Origin {
   readonly node: string
+  /** Called at the first hit, and then at most every 50 ms while hits go on. */
+  onUse(now: number): void
   /** Reads again. Undefined if Redis gave no answer to compare. It never rejects. */
   differs(): Promise<boolean | undefined>
 }
 
 /** The answer to one read of a key. */
-export interface Held {
+export interface Held extends Trust {
   readonly value: unknown
   readonly bytes: number
   /** The size of the reply that a hit stands in for. */
   readonly payloadBytes: number
-  readonly lease: Lease
-  readonly expiresAt: number
-  /** The hit path's one deadline of the value's own. It starts at 0, and is never later than the other two. */
+  /** The next time that a hit must check more than the lease and the fence, so that most hits compare just this. */
   tendAt: number
-  /** From then on, the next hit calls `renew`. */
-  renewAt: number
-  readonly renew: () => void
-  /** Undefined for a copy that ends too soon to be audited. */
-  readonly origin?: Origin | undefined
+  readonly origin: Origin
 }
 
 /** All that is held for one key. */
-export class Copy {
-  counter: Counter | undefined
+export class Copy implements Hits {
+  readonly id: string
   text: Held | undefined = undefined
   entry: Held | undefined = undefined
   replies: Map<string, Held> | undefined = undefined
   bytes: number
+  hits = 0
+  hitBytes = 0
+  /** False for the version of a tag, whose hits are not the app's reads. */
+  readonly isCounted: boolean
+  /** These four are the eviction's. */
+  uses = 0
+  isProven = false
+  older: Copy | undefined = undefined
+  newer: Copy | undefined = undefined
 
-  constructor(id: string) {
-    this.bytes = OVERHEAD_BYTES + 2 * id.length
+  constructor(id: string, isCounted: boolean) {
+    this.id = id
+    this.isCounted = isCounted
+    this.bytes = COPY_BYTES + id.length
   }
 
   get isEmpty(): boolean {
     return this.text === undefined && this.entry === undefined && !this.replies?.size
   }
 
-  /** Whether any of its values may be served. */
-  isFresh(now: number): boolean {
-    const isFresh = (held: Held | undefined) =>
-      held !== undefined && now < held.expiresAt && now < held.lease.until
-    return isFresh(this.text) || isFresh(this.entry) || [...(this.replies?.values() ?? [])].some(isFresh)
+  /** A hit does not note its kind, to stay short. */
+  get kind(): 'entry' | 'client' {
+    return this.entry === undefined ? 'client' : 'entry'
   }
 
   find(signature: string): Held | undefined {
@@ -83,11 +104,15 @@ export class Copy {
     if (signature === GET) this.text = held
     else if (signature === ENTRY) this.entry = held
     else if (held === undefined) this.replies?.delete(signature)
-    else this.replies = (this.replies ?? new Map()).set(signature, held)
+    else {
+      if (this.replies === undefined) this.bytes += COPY_BYTES
+      this.replies = (this.replies ?? new Map()).set(signature, held)
+    }
   }
 
   /** Removes the oldest values, up to the one under `newest`, until it fits. */
   trim(maxBytes: number, newest: string): void {
+    if (this.bytes <= maxBytes) return
     for (const signature of this.replies?.keys() ?? []) {
       if (this.bytes <= maxBytes || signature === newest) return
       this.put(signature, undefined)
@@ -103,6 +128,7 @@ export class Copy {
   }
 }
 
+/** A read's arguments are kept twice: in its signature, and to be sent again. */
 function weigh(signature: string, held: Held | undefined): number {
-  return held ? OVERHEAD_BYTES + 2 * signature.length + held.bytes : 0
+  return held ? HELD_BYTES + 2 * signature.length + held.bytes : 0
 }

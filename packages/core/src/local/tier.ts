@@ -1,14 +1,17 @@
-import { LRUCache } from 'lru-cache'
 import type { Clock } from '../base/clock.js'
-import { LOWEST_BAR } from '../hotness/admission.js'
-import type { Counter } from '../hotness/counter.js'
-import type { Hotness } from '../hotness/hotness.js'
+import { ownString } from '../base/own-string.js'
+import { Admission } from '../hotness/admission.js'
+import type { CopyKind, Hotness } from '../hotness/hotness.js'
 import { entryName } from '../protocol/keys.js'
-import { Copy, ENTRY, GET, type Held, type Lease } from './copy.js'
-import { Guards } from './guards.js'
+import { Copy, ENTRY, type Held, type Lease, passesFence, type Trust } from './copy.js'
+import { Eviction } from './eviction.js'
+import { Fills } from './fills.js'
+import { PendingWrites } from './pending-writes.js'
 
 const REST_AFTER_MS = 5000
 const TEND_EVERY_MS = 50
+/** Past this many held reads of one key, another is held only if it recurs: a SISMEMBER may never repeat. */
+const FREE_SIGNATURES = 8
 
 export interface LocalLimits {
   maxEntries: number
@@ -21,49 +24,54 @@ export interface TierParts {
   clock: Clock
   hotness: Hotness
   limits: LocalLimits
+  seed: number
 }
+
+/** How a read is to be held. A copy that is `proven` starts among those that have been read again. */
+export type Standing = 'new' | 'proven' | 'uncounted'
+
+type Choice = (signature: string, held: Held) => boolean
 
 /**
  * The copies. A *name* is a Redis key; an *id* is what callers read by. They differ only for entries,
  * whose copies are filed under the caller's key, so that a hit builds no string.
  */
 export class LocalTier {
-  readonly guards = new Guards()
+  readonly fills = new Fills()
+  readonly writes = new PendingWrites()
+  readonly admission: Admission
   readonly limits: LocalLimits
   readonly totals = { invalidations: 0, evictions: 0 }
-  readonly #copies: LRUCache<string, Copy>
-  /** The same copies. A hit looks here, and tells the LRU of itself only every `TEND_EVERY_MS`. */
-  readonly #index = new Map<string, Copy>()
+  /** Counts the locks that may have been granted. A read must get nothing older than the fence at its call. */
+  fence = 0
+  /** Counts all hits. */
+  hits = 0
+  bytes = 0
+  readonly #copies = new Map<string, Copy>()
+  readonly #eviction = new Eviction()
   readonly #clock: Clock
   readonly #hotness: Hotness
   readonly #entryPrefix: string
-  #usedAt: number
   readonly #dropListeners: ((name: string | undefined) => void)[] = []
+  #usedAt: number
+  #creditedHits = 0
 
-  constructor({ app, clock, hotness, limits }: TierParts) {
+  constructor({ app, clock, hotness, limits, seed }: TierParts) {
     this.#clock = clock
     this.#usedAt = clock.now()
     this.#hotness = hotness
     this.#entryPrefix = entryName(app, '')
     this.limits = limits
-    // With `max` set, lru-cache would wipe arrays of that length each time its last copy is dropped.
-    this.#copies = new LRUCache({
-      maxSize: limits.maxBytes,
-      sizeCalculation: (copy) => copy.bytes,
-      dispose: (_copy, id, reason) => {
-        this.#index.delete(id)
-        if (reason === 'evict') this.totals.evictions++
-      },
+    this.admission = new Admission(limits.maxEntries, seed)
+    hotness.onRelease((only) => {
+      for (const id of only === undefined ? [...this.#copies.keys()] : [only]) {
+        if (this.#copies.get(id)?.isCounted) this.#remove(id, (signature) => !this.mayKeep(id, signature))
+      }
     })
-    hotness.onRelease((counter) => this.#release(counter))
   }
 
   get size(): number {
     return this.#copies.size
-  }
-
-  get bytes(): number {
-    return this.#copies.calculatedSize
   }
 
   /** Whether no copy has been made or served for a while. The work that guards them slows down then. */
@@ -73,105 +81,132 @@ export class LocalTier {
 
   /** The hit path of GET. Like `entry` and `reply`, it returns only what is fresh, and counts the hit. */
   text(id: string): Held | undefined {
-    const copy = this.#index.get(id)
-    return copy === undefined ? undefined : this.#serve(id, copy, GET, copy.text)
+    const copy = this.#copies.get(id)
+    return copy === undefined ? undefined : this.#serve(copy, copy.text, this.fence)
   }
 
-  /** The hits of one call can share a `now` that was read within it. */
-  entry(id: string, now?: number): Held | undefined {
-    const copy = this.#index.get(id)
-    return copy === undefined ? undefined : this.#serve(id, copy, ENTRY, copy.entry, now)
+  /** The hits of one call can share a `now` that was read within it. A caller who has waited brings its own fence. */
+  entry(id: string, now?: number, fence = this.fence): Held | undefined {
+    const copy = this.#copies.get(id)
+    return copy === undefined ? undefined : this.#serve(copy, copy.entry, fence, now)
   }
 
-  reply(id: string, signature: string, now?: number): Held | undefined {
-    const copy = this.#index.get(id)
-    return copy === undefined ? undefined : this.#serve(id, copy, signature, copy.find(signature), now)
+  reply(id: string, signature: string, now?: number, fence = this.fence): Held | undefined {
+    const copy = this.#copies.get(id)
+    return copy === undefined ? undefined : this.#serve(copy, copy.find(signature), fence, now)
   }
 
   /** Counts nothing and may be stale. */
   peek(id: string): Copy | undefined {
-    return this.#index.get(id)
+    return this.#copies.get(id)
   }
 
-  /** The ids of up to `count` copies, from the one that was used last. */
-  latest(count: number): string[] {
-    const ids: string[] = []
-    for (const id of this.#copies.keys()) if (ids.push(id) === count) break
-    return ids
+  /** Every copy, also those that are made while the iterator is in use. */
+  copies(): IterableIterator<Copy> {
+    return this.#copies.values()
   }
 
-  /** Whether there is room for the key, or it is read more than the copy that would have to go. */
-  hasRoomFor(counter: Counter): boolean {
-    const { size, bytes, limits } = this
-    const isFull = size >= limits.maxEntries || bytes + bytes / size > limits.maxBytes
-    if (this.#index.has(counter.id)) return true
-    const now = this.#clock.now()
-    // Once half of the room is taken, two reads are too little to go on.
-    const isRoomy = size < limits.maxEntries / 2 && bytes < limits.maxBytes / 2
-    if (!isRoomy && !counter.hot && counter.warmth(now) <= LOWEST_BAR) return false
-    if (!isFull) return true
-    const [id, { counter: rival }] = this.#copies.rentries().next().value as [string, Copy]
-    // A newcomer has always just been read, so that read says nothing for it.
-    if (counter.worth(now, counter.hot ? 0 : 1) > (rival?.worth(now) ?? 0)) return true
-    // The winner goes to the back of the line, or one idle pin would keep every newcomer out.
-    this.#copies.get(id)
-    return false
+  /** Whether a value is served, or will be once the invalidations from before the latest fence have arrived. */
+  isAlive(held: Held | undefined): held is Held {
+    if (held === undefined || !(held.isAnnounced || held.fence >= this.fence)) return false
+    return this.#clock.now() < Math.min(held.expiresAt, held.lease.until)
   }
 
-  /** Only a fill that was not voided may call this. */
-  hold(id: string, counter: Counter | undefined, signature: string, held: Held): void {
-    const copy = this.#index.get(id) ?? new Copy(id)
+  /** Decides whether this miss is to become a copy. Call it once for each read that goes to Redis. */
+  admit(id: string, signature: string): Standing | undefined {
+    const { admission } = this
+    const demand = this.#hotness.demand(id, kindOf(signature))
+    if (demand === undefined) return undefined
+    const copy = this.#copies.get(id)
+    const hasArguments = signature.includes(' ')
+    const isRepeat =
+      admission.isRepeat(hasArguments ? id + signature : id) || copy?.find(signature) !== undefined
+    if (!isRepeat && hasArguments && (copy?.replies?.size ?? 0) >= FREE_SIGNATURES) return undefined
+    admission.earn(this.hits - this.#creditedHits)
+    this.#creditedHits = this.hits
+    const isProven = isRepeat || demand !== 'cold'
+    if (demand !== 'required' && !admission.admits(isProven)) return undefined
+    return isProven ? 'proven' : 'new'
+  }
+
+  /** Whether the rules allow this copy. */
+  mayKeep(id: string, signature: string): boolean {
+    return this.#hotness.mayKeep(id, kindOf(signature))
+  }
+
+  /** Only a fill that is not void may call this. */
+  hold(id: string, signature: string, held: Held, standing: Standing): void {
+    const known = this.#copies.get(id)
+    const copy = known ?? new Copy(ownString(id), standing !== 'uncounted')
     this.#usedAt = this.#clock.now()
-    copy.counter = counter ?? copy.counter
+    if (copy.find(signature)) this.admission.charge()
+    this.bytes -= known?.bytes ?? 0
     copy.put(signature, held)
     // One key, read in many ways, must not push out all the others.
     copy.trim(this.limits.maxValueBytes * 2, signature)
-    this.#file(id, copy)
-    if (this.#copies.size > this.limits.maxEntries) this.#copies.pop()
+    this.bytes += copy.bytes
+    // Room is made first, or a newcomer could be its own victim.
+    this.#makeRoom(known ? 0 : 1)
+    if (known) return
+    if (this.bytes > this.limits.maxBytes) return void (this.bytes -= copy.bytes)
+    copy.isProven = standing !== 'new'
+    this.#copies.set(copy.id, copy)
+    this.#eviction.add(copy)
   }
 
-  /** From now until `endWrite`, the key is neither served nor filled. Undefined stands for every key. */
+  /** From now until `writes.end`, the key is neither served nor filled. Undefined stands for every key. */
   beginWrite(name: string | undefined): void {
-    this.guards.beginWrite(name)
+    this.writes.begin(name)
     if (name === undefined) this.dropAll()
     else this.drop(name)
   }
 
-  endWrite(name: string | undefined): void {
-    this.guards.endWrite(name)
-  }
-
-  isWriting(name: string): boolean {
-    return this.guards.isWriting(name)
-  }
-
-  whenWritten(name: string): Promise<void> {
-    return this.guards.whenWritten(name)
+  /**
+   * The same for a command that may turn out not to write, as a script may. The copies stay, and Redis says if
+   * they changed. If there are any, as the result tells, a fence must be raised before `writes.end`.
+   */
+  suspend(name: string): boolean {
+    const values = this.#copies.get(name)?.all() ?? []
+    this.writes.begin(name)
+    if (
+      values.length === 0 ||
+      name.startsWith(this.#entryPrefix) ||
+      values.some(([, held]) => !held.isAnnounced)
+    ) {
+      this.drop(name)
+      return false
+    }
+    for (const fill of this.fills.of(name)) fill.isVoid = true
+    for (const [, held] of values) held.tendAt = 0
+    return true
   }
 
   /** Forgets what was read from this key, or is being read. Returns whether there was anything. */
   drop(name: string): boolean {
-    let any = this.guards.filling > 0 && this.guards.voidFills(name)
-    any = this.#remove(name, isReply) || any
-    if (name.startsWith(this.#entryPrefix)) any = this.#remove(this.#idOf(name), isEntry) || any
-    for (const listener of this.#dropListeners) listener(name)
-    return any
+    return this.#change(name, 0, true)
   }
 
-  /** An invalidation has arrived. The key stays hot. */
-  invalidate(name: string): void {
-    if (!this.drop(name)) return
+  /** Another client has changed the key. With `mayLag`, its rule's `lag` applies. The key stays hot. */
+  invalidate(name: string, mayLag: boolean): void {
+    const id = this.#idOf(name)
+    if (!this.#change(name, mayLag ? this.#hotness.lagOf(id) : 0, false)) return
     this.totals.invalidations++
-    const counter = this.#hotness.counter(this.#idOf(name))
-    if (counter) this.#hotness.changed(counter)
+    this.#hotness.changed(id, false)
   }
 
   /** Forgets all that was read under `lease`, or everything. */
   dropAll(lease?: Lease): void {
-    this.guards.voidAllFills(lease)
-    if (lease) lease.busyUntil = 0
-    for (const id of [...this.#index.keys()]) this.#remove(id, (_, held) => !lease || held.lease === lease)
+    this.fills.voidAll(lease)
+    for (const id of [...this.#copies.keys()]) this.#remove(id, (_, held) => !lease || held.lease === lease)
     for (const listener of this.#dropListeners) listener(undefined)
+  }
+
+  /** Frees what has expired. */
+  prune(copy: Copy): void {
+    const now = this.#clock.now()
+    const isExpired: Choice = (_, held) => now >= held.expiresAt
+    if (copy.all().some((value) => isExpired(...value)) && this.#remove(copy.id, isExpired))
+      this.admission.charge()
   }
 
   /** `listener` hears of every own write and every invalidation; undefined stands for every key. */
@@ -179,53 +214,89 @@ export class LocalTier {
     this.#dropListeners.push(listener)
   }
 
-  #serve(id: string, copy: Copy, signature: string, held: Held | undefined, at?: number): Held | undefined {
+  #serve(copy: Copy, held: Held | undefined, fence: number, at?: number): Held | undefined {
     if (held === undefined) return undefined
     // Read in every call: no timer runs in a loop that never yields, or before the first read after a stall.
     const now = at ?? this.#clock.now()
-    if (now >= held.lease.until || !(now < held.tendAt || this.#tend(id, signature, held, now)))
-      return undefined
-    if (copy.counter !== undefined) this.#hotness.hit(copy.counter, held.payloadBytes)
+    if (now >= held.lease.until || !passesFence(held, fence)) return undefined
+    if (now >= held.tendAt && !this.#tend(copy, held, now)) return undefined
+    copy.uses++
+    if (copy.isCounted) {
+      this.hits++
+      this.#hotness.hit(copy, held.payloadBytes)
+    }
     return held
   }
 
-  /** All that a hit has to do only now and then. Returns whether the value may still be served. */
-  #tend(id: string, signature: string, held: Held, now: number): boolean {
-    if (now >= held.expiresAt) {
-      this.#remove(id, (other) => other === signature)
-      return false
-    }
+  /** All that a hit has to do only now and then. Returns whether the value may be served. */
+  #tend(copy: Copy, held: Held, now: number): boolean {
+    if (now >= held.expiresAt || (held !== copy.entry && this.writes.has(copy.id))) return false
     this.#usedAt = now
-    this.#copies.get(id)
-    const isDue = now >= held.renewAt
-    if (isDue) held.renewAt = held.expiresAt
-    held.tendAt = Math.min(now + TEND_EVERY_MS, held.renewAt, held.expiresAt)
-    if (isDue) held.renew()
+    held.tendAt = Math.min(now + TEND_EVERY_MS, held.expiresAt)
+    held.origin.onUse(now)
     return true
   }
 
-  #release(counter: Counter): void {
-    this.#remove(
-      counter.id,
-      (signature) => !this.#hotness.mayHold(counter, isEntry(signature) ? 'entry' : 'client'),
-    )
+  #change(name: string, lagMs: number, isOwn: boolean): boolean {
+    let any = false
+    for (const fill of this.fills.of(name)) {
+      if (fill.isVoid || !(isOwn || fill.mayHaveRun())) continue
+      any = true
+      if (lagMs > 0) this.#lag(fill, lagMs)
+      else fill.isVoid = true
+    }
+    const end: Choice = (_, held) => {
+      any = true
+      if (lagMs === 0) this.admission.charge()
+      else held.tendAt = Math.min(held.tendAt, this.#lag(held, lagMs))
+      return lagMs === 0
+    }
+    this.#remove(name, (signature, held) => signature !== ENTRY && end(signature, held))
+    if (name.startsWith(this.#entryPrefix)) {
+      this.#remove(this.#idOf(name), (signature, held) => signature === ENTRY && end(signature, held))
+    }
+    for (const listener of this.#dropListeners) listener(name)
+    return any
   }
 
-  #remove(id: string, chosen: (signature: string, held: Held) => boolean): boolean {
-    const copy = this.#index.get(id)
+  /**
+   * Lets a value that has changed be served a little longer, and returns until when. The change came after the
+   * last heartbeat and the last fence that the lease has passed, so those two still bound how old the value is.
+   */
+  #lag(trust: Trust, lagMs: number): number {
+    const { lease } = trust
+    if (trust.isAnnounced) trust.fence = Math.max(trust.fence, lease.fence)
+    trust.isAnnounced = false
+    trust.expiresAt = Math.min(trust.expiresAt, this.#clock.now() + lagMs, lease.until)
+    return trust.expiresAt
+  }
+
+  #makeRoom(places: number): void {
+    const { maxEntries, maxBytes } = this.limits
+    while (this.size > 0 && (this.size + places > maxEntries || this.bytes > maxBytes)) {
+      this.#delete(this.#eviction.victim(this.#isPinned))
+      this.totals.evictions++
+      this.admission.charge()
+    }
+  }
+
+  readonly #isPinned = ({ id }: Copy) => this.#hotness.isPinned(id)
+
+  #remove(id: string, isChosen: Choice): boolean {
+    const copy = this.#copies.get(id)
     if (copy === undefined) return false
     const { bytes } = copy
-    for (const [signature, held] of copy.all()) if (chosen(signature, held)) copy.put(signature, undefined)
-    if (copy.bytes !== bytes) this.#file(id, copy)
+    this.#hotness.settle(copy)
+    for (const [signature, held] of copy.all()) if (isChosen(signature, held)) copy.put(signature, undefined)
+    this.bytes += copy.bytes - bytes
+    if (copy.isEmpty) this.#delete(copy)
     return copy.bytes !== bytes
   }
 
-  /** lru-cache weighs a value only when it is new to the key. */
-  #file(id: string, copy: Copy): void {
-    this.#copies.delete(id)
-    if (copy.isEmpty) return
-    this.#copies.set(id, copy)
-    if (this.#copies.has(id)) this.#index.set(id, copy)
+  #delete(copy: Copy): void {
+    this.#copies.delete(copy.id)
+    this.#eviction.remove(copy)
+    this.bytes -= copy.bytes
   }
 
   #idOf(name: string): string {
@@ -233,5 +304,6 @@ export class LocalTier {
   }
 }
 
-const isEntry = (signature: string) => signature === ENTRY
-const isReply = (signature: string) => signature !== ENTRY
+function kindOf(signature: string): CopyKind {
+  return signature === ENTRY ? 'entry' : 'client'
+}

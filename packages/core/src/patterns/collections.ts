@@ -1,6 +1,6 @@
-import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { OptionError } from '../base/errors.js'
+import { type Client, checkClient } from '../driver/client.js'
 import { checkKey, checkValue, type Key, type Value } from './arguments.js'
 import type { Integer } from './command.js'
 import { commandOnce } from './once.js'

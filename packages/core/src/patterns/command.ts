@@ -1,5 +1,5 @@
-import type { Client } from '../base/client.js'
 import { type Argument, Script } from '../base/script.js'
+import type { Client } from '../driver/client.js'
 import type { Key } from './arguments.js'
 
 /** Runs one script over the caller's own client. */

@@ -1,6 +1,6 @@
-import { type Client, WRAPPED } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
+import { type Client, WRAPPED } from '../driver/client.js'
 import type { Bell, HandOver } from './lock-bell.js'
 import { exchange, TOKENS_PER_GRANT } from './lock-scripts.js'
 import { type Grant, Tenure } from './lock-tenure.js'

@@ -1,6 +1,6 @@
-import type { Client } from '../base/client.js'
 import { CLOCK_LAG_MS, systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
+import type { Client } from '../driver/client.js'
 import { extend } from './lock-scripts.js'
 
 /** The share of a TTL that is relied on; the rest is for clocks that run at different rates. */

@@ -1,6 +1,6 @@
 import { checkFunction, checkObject } from '../base/check.js'
-import { type Client, checkClient } from '../base/client.js'
 import { type Duration, parseDuration } from '../base/duration.js'
+import { type Client, checkClient } from '../driver/client.js'
 import { ownKey } from './keys.js'
 import { Bell } from './lock-bell.js'
 import { LockQueue } from './lock-queue.js'

@@ -1,6 +1,6 @@
 import slotOf from 'cluster-key-slot'
-import type { Client } from '../base/client.js'
 import { newToken } from '../base/token.js'
+import type { Client } from '../driver/client.js'
 import type { Key } from './arguments.js'
 import { type Command, command } from './command.js'
 import { ownPrefix } from './keys.js'

@@ -1,9 +1,11 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import { checkFunction, checkObject } from '../base/check.js'
-import { type Client, checkClient } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
 import { NOW } from '../base/script.js'
+import { type Client, checkClient } from '../driver/client.js'
 import { parseUser, type UserId } from './arguments.js'
 import { command, type Integer } from './command.js'
 import { ownKey } from './keys.js'
@@ -127,7 +129,7 @@ export class OnlineCount {
   }
 
   #schedule(): void {
-    this.#timer ??= setTimeout(() => this.#endWindow(), this.#windowMs).unref()
+    this.#timer ??= later(this.#windowMs, () => this.#endWindow())
   }
 
   #endWindow(): void {

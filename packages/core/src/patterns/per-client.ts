@@ -1,4 +1,4 @@
-import type { Client } from '../base/client.js'
+import type { Client } from '../driver/client.js'
 
 /** State that is made once for each client, and goes when the client does. */
 export function perClient<State>(create: (redis: Client) => State): (redis: Client) => State {

@@ -1,5 +1,5 @@
-import type { Client } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
+import type { Client } from '../driver/client.js'
 import { Roll, whenOpen } from './sale-roll.js'
 import { enter, PAGE, SOLD_OUT_MS } from './sale-scripts.js'
 

@@ -1,6 +1,6 @@
-import type { Client } from '../base/client.js'
 import { systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
+import type { Client } from '../driver/client.js'
 import { changes } from './sale-scripts.js'
 
 /** A script's reply, unless it says that there is no sale. */

@@ -23,6 +23,11 @@ export function ackChannel(instance: string): string {
   return `${OWN_PREFIX}ack:${instance}`
 }
 
+/** Where one link hears that Redis has run all that its instance sent before a marker. No other instance uses it. */
+export function markerChannel(link: string): string {
+  return `${OWN_PREFIX}marker:${link}`
+}
+
 /** MessagePack: `[version, keys]`, or `[version, keys, from, request]`. */
 export function encodeInvalidation({ keys, confirm }: Invalidation): Buffer {
   const bytes = encode(confirm ? [VERSION, keys, confirm.from, confirm.request] : [VERSION, keys])

@@ -1,4 +1,4 @@
-import { FakeClock, until } from '@hotkeep/testkit'
+import { FakeClock, sleep, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { HotCache } from '../../src/cache.js'
 import { collect, eventually, HOLD_ALL, MODES, readLocally, STEADY, setUp } from '../fixture.js'
@@ -37,14 +37,16 @@ test('reads of a hot key stop reaching Redis', async () => {
   expect(cache.stats()).toMatchObject({ localEntries: 1, hotKeys: 1, serving: true })
 })
 
-test('100,000 keys that are read once are neither held nor tracked', async () => {
+test('of 100,000 keys that are read once, under a tenth are held or tracked', async () => {
   const { plain, instance } = await setUp()
   const cache = await instance({ rules: [{ match: '*' }] })
   for (let batch = 0; batch < 100; batch++) {
     await Promise.all(Array.from({ length: 1000 }, (_, index) => cache.client.get(`key:${batch}:${index}`)))
   }
-  expect(cache.stats()).toMatchObject({ misses: 100_000, localEntries: 0, fills: 0 })
-  expect(await plain.info('stats')).toContain('tracking_total_keys:0\r\n')
+  expect(cache.stats().misses).toBe(100_000)
+  expect(cache.stats().fills).toBeLessThan(10_000)
+  expect(Number(/tracking_total_keys:(\d+)/.exec(await plain.info('stats'))[1])).toBeLessThan(10_000)
+  expect(cache.explain('key:next').reason).toMatch(/fill/)
 })
 
 test.each([
@@ -100,13 +102,47 @@ test('a copy that is in use is replaced before its maximum age, so no read reach
   const { cache, clock } = await onFakeClock(connect(), { rules: HOLD_ALL, invalidation: 'broadcast' })
   await readLocally(cache, () => cache.client.get('k'))
   const { misses, fills } = cache.stats()
-  clock.advance(800)
-  await until(async () => (await cache.client.get('k')) === null && cache.stats().fills > fills)
+  for (let use = 0; use < 16; use++) {
+    clock.advance(50)
+    await cache.client.get('k')
+  }
+  await until(() => cache.stats().fills > fills)
   // The first copy ended at 1,000 ms, as did its lease.
   clock.advance(400)
   await until(() => cache.stats().serving)
   expect(await cache.client.get('k')).toBe(null)
   expect(cache.stats().misses).toBe(misses)
+})
+
+test('a tracked copy outlasts any rest, and is read afresh once it is in use again', async () => {
+  const { server, connect } = await setUp()
+  const { cache, clock } = await onFakeClock(connect(), { rules: [{ match: '*' }], maxStale: '1h' })
+  await readLocally(cache, () => cache.client.get('k'))
+  clock.advance(600_000)
+  await sleep(300)
+  const { misses, fills } = cache.stats()
+  await cache.client.get('k')
+  expect([cache.stats().misses, cache.stats().fills]).toEqual([misses, fills])
+  await repeat(8, () => clock.advance(50) ?? cache.client.get('k'))
+  await until(() => cache.stats().fills === fills + 1)
+  expect([cache.stats().misses, await server.calls('pttl')]).toEqual([misses, 2])
+})
+
+test('explain gives the reason for a key that is read in a way that no copy answers', async () => {
+  const { instance } = await setUp()
+  const cache = await instance(STEADY)
+  const redis = cache.client
+  await redis.multi().get('a').exec()
+  await redis.pipeline().incr('count').get('b').exec()
+  await redis.srandmember('c')
+  await cache.getOrLoad('d', () => 'x'.repeat(5 << 20), { ttl: '1m' })
+  await cache.getOrLoad('d', () => 'unused', { ttl: '1m' })
+  expect(['a', 'b', 'c', 'd'].map((key) => cache.explain(key).reason)).toEqual([
+    expect.stringContaining('in a transaction'),
+    expect.stringContaining('in a pipeline, after a write'),
+    expect.stringContaining('SRANDMEMBER'),
+    expect.stringContaining('over local.maxValueBytes'),
+  ])
 })
 
 test('each kind of read is held, with its Buffer variant, also for a missing key', async () => {

@@ -1,6 +1,6 @@
-import { sleep, startProcess, until } from '@hotkeep/testkit'
+import { startProcess, until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
-import { collect, HOLD_ALL, readLocally, STEADY, setUp } from '../fixture.js'
+import { collect, HOLD_ALL, STEADY, setUp } from '../fixture.js'
 
 const MiB = 1 << 20
 /** The docs' bound beside `maxBytes`: 2 MiB fixed, and 1 KiB for each of `maxEntries` + 10,000 counters. */
@@ -65,14 +65,10 @@ test.each([
   expect(await growth()).toBeLessThan(11 * MiB)
 })
 
-test('at maxEntries, the copy that was read least lately goes', async () => {
+test('at maxEntries, a copy that has not been read again goes first', async () => {
   const { instance } = await setUp()
   const cache = await instance({ ...STEADY, local: { maxEntries: 2 } })
-  for (const key of ['a', 'b', 'a', 'c']) {
-    await readLocally(cache, () => cache.client.get(key))
-    // The order of hits is kept to 50 ms.
-    await sleep(60)
-  }
+  for (const key of ['a', 'b', 'a', 'c']) await cache.client.get(key)
   expect(['a', 'b', 'c'].map((key) => cache.explain(key).held)).toEqual([true, false, true])
 })
 

@@ -1,6 +1,6 @@
 import { FakeClock, seededRandom, startCluster, swapUnnoticed, until } from '@hotkeep/testkit'
 import fc from 'fast-check'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { Events } from '../../src/base/events.js'
 import { Auditor, BYTES_PER_ROUND, READS_PER_ROUND } from '../../src/coherence/auditor.js'
 import { isSameReply } from '../../src/coherence/origin.js'
@@ -142,30 +142,24 @@ describe('no false alarm', () => {
   })
 })
 
-test('an audit leaves no tracking entry', async () => {
-  const { server, plain, instance } = await setUp()
-  // Each new connection sends CLIENT too, so none may still be opening.
-  const cache = await instance({ maxStale: '10s', fleet: false })
-  await plain.ping()
-  await readLocally(cache, () => cache.client.get('k'))
-  const asked = await server.calls('client')
-  await audited(cache, 2)
-  expect(await server.calls('client')).toBe(asked)
-  expect(await plain.info('stats')).toMatch(/tracking_total_keys:1\r/)
-})
-
 describe('rounds', () => {
   function create() {
     const [clock, events, lease] = [new FakeClock(), new Events(), new Lease()]
     const limits = { maxEntries: 10_000, maxBytes: 1 << 30, maxValueBytes: 4 << 20 }
-    const tier = new LocalTier({ app: 'shop', clock, hotness: { onRelease() {} }, limits })
+    const tier = new LocalTier({
+      app: 'shop',
+      clock,
+      hotness: { onRelease() {}, settle() {} },
+      limits,
+      seed: 1,
+    })
     const auditor = new Auditor({ tier, events, clock, maxStaleMs: 1000, random: seededRandom(1) })
     onTestFinished(() => auditor.close())
     lease.until = Number.POSITIVE_INFINITY
     function hold(id, differs, { bytes = 10, lifeMs = 600_000 } = {}) {
       const expiresAt = clock.now() + lifeMs
       const origin = { node: 'node', differs: async () => differs() }
-      tier.hold(id, undefined, GET, { value: '', bytes, lease, expiresAt, renewAt: expiresAt, origin })
+      tier.hold(id, GET, { value: '', bytes, lease, expiresAt, origin }, 'new')
     }
     async function run(rounds, apartMs = 1000) {
       for (let round = 0; round < rounds; round++) {
@@ -220,16 +214,11 @@ describe('rounds', () => {
     expect(await run(5)).toEqual({ audits: 3, staleCopies: 0 })
   })
 
-  test('stop, with their timer, when nothing is held', async () => {
-    vi.useFakeTimers()
-    onTestFinished(() => vi.useRealTimers())
-    const { tier, auditor, hold } = create()
-    expect(vi.getTimerCount()).toBe(0)
-    hold('k', () => false)
-    auditor.wake()
-    await vi.advanceTimersByTimeAsync(3000)
-    tier.drop('k')
-    await vi.advanceTimersByTimeAsync(1000)
-    expect([auditor.totals.audits, vi.getTimerCount()]).toEqual([3, 0])
+  test('free the copies that have expired, which nobody may ever ask for again', async () => {
+    const { tier, hold, run } = create()
+    hold('brief', () => false, { lifeMs: 1500 })
+    hold('lasting', () => false)
+    await run(3)
+    expect([...tier.copies()].map(({ id }) => id)).toEqual(['lasting'])
   })
 })

@@ -38,7 +38,7 @@ describe.each(MODES)('with %s, confirm', (invalidation) => {
   test('outlasts the lease of an instance that Redis has disconnected without its knowing', async () => {
     const { plain, redis, link, change } = await pair(invalidation)
     link('receiver').silence()
-    const ids = [...(await plain.client('LIST')).matchAll(/^id=(\d+) .* name=hotkeep:receiver /gm)]
+    const ids = [...(await plain.client('LIST')).matchAll(/^id=(\d+) .* name=hotkeep:link /gm)]
     await plain.client('KILL', 'ID', Math.max(...ids.map(([, id]) => Number(id))))
     await change()
     expect(await redis.get('k')).toBe('new')
@@ -50,9 +50,8 @@ test('confirm does not trust a registry that was lost and made anew', async () =
   const writer = await instance({ maxStale: '1500ms' })
   const { cache, redis, link } = await proxied({ maxStale: '1500ms' })
   await readLocally(cache, () => redis.get('k'))
-  link('receiver').silence()
-  link('filler').silence()
-  const ids = [...(await plain.client('LIST')).matchAll(/^id=(\d+) .* name=hotkeep:receiver /gm)]
+  link('link').silence()
+  const ids = [...(await plain.client('LIST')).matchAll(/^id=(\d+) .* name=hotkeep:link /gm)]
   await plain.client('KILL', 'ID', Math.max(...ids.map(([, id]) => Number(id))))
   await plain.multi().flushall().set('k', 'new').exec()
   await writer.invalidate('k', { confirm: true })

@@ -1,12 +1,12 @@
 import { freePort, until } from '@hotkeep/testkit'
 import { expect, test } from 'vitest'
-import { collect, eventually, readLocally, STEADY, setUp } from '../fixture.js'
+import { collect, eventually, RESP2, readLocally, STEADY, setUp } from '../fixture.js'
 
 /** An instance whose user may do everything, less what `rules` take away. */
-async function restricted(rules, options = {}) {
+async function restricted(rules, options = {}, client = {}) {
   const world = await setUp()
   await world.plain.acl('SETUSER', 'shop', 'on', '>secret', '~*', '&*', '+@all', ...rules)
-  const cache = world.wrap(world.connect({ username: 'shop', password: 'secret' }), options)
+  const cache = world.wrap(world.connect({ username: 'shop', password: 'secret', ...client }), options)
   const events = Object.fromEntries(
     ['fallback', 'suspended', 'error'].map((name) => [name, collect(cache, name)]),
   )
@@ -33,13 +33,21 @@ test.each([
   [['resetchannels'], {}, /SUBSCRIBE is refused/],
   [['-ping'], {}, /NOPERM/],
 ])('with %j and %j nothing is held, the cause is given, and the app works', async (rules, options, cause) => {
-  const { cache, redis, suspended } = await restricted(rules, options)
+  const { cache, redis, suspended } = await restricted(rules, options, RESP2)
   await expect(cache.ready()).rejects.toThrow(cause)
   await redis.set('k', 'v')
   for (let read = 0; read < 50; read++) expect(await redis.get('k')).toBe('v')
   expect(cache.stats()).toMatchObject({ serving: false, localHits: 0, reason: expect.stringMatching(cause) })
   expect(suspended).toMatchObject([{ reason: expect.stringMatching(cause) }])
   expect(JSON.stringify([suspended, cache.stats()])).not.toContain('secret')
+})
+
+test('over RESP3, tracking needs no SUBSCRIBE, and what is missing is said', async () => {
+  const { cache, redis, plain } = await restricted(['-subscribe'], { maxStale: '1h' })
+  await readLocally(cache, () => redis.get('k'))
+  await plain.set('k', 'new')
+  await until(async () => (await redis.get('k')) === 'new')
+  expect(cache.stats().reason).toMatch(/^SUBSCRIBE to hk:\* is refused/)
 })
 
 test.each([[['-@write', '-@scripting', '-info']], [['resetkeys', '~k']]])(

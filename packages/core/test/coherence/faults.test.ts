@@ -3,23 +3,27 @@ import { FakeClock, sleep, startProcess, startRedis, until } from '@hotkeep/test
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { SuspendAwareClock } from '../../src/base/clock.js'
 import { HotCache } from '../../src/cache.js'
-import { block, collect, HOLD_ALL, MODES, readLocally, setUp } from '../fixture.js'
+import { block, collect, HOLD_ALL, MODES, RESP2, readLocally, setUp } from '../fixture.js'
 
 const MAX_STALE_MS = 400
 
 /** An instance behind a proxy that holds k = 'old'. */
-async function holding(options = {}, serverOptions = {}) {
+async function holding(options = {}, serverOptions = {}, client = {}) {
   const world = await setUp(serverOptions)
-  const instance = await world.proxied({ maxStale: `${MAX_STALE_MS}ms`, ...options })
+  const instance = await world.proxied({ maxStale: `${MAX_STALE_MS}ms`, ...options }, client)
   const read = () => instance.redis.get('k')
   await world.plain.set('k', 'old')
   expect(await readLocally(instance.cache, read)).toBe('old')
   return { ...world, ...instance, read }
 }
 
-describe.each(['receiver', 'filler'])('when the %s', (name) => {
+describe.each([
+  ['link', 3],
+  ['link', 2],
+  ['receiver', 2],
+])('when the %s, over RESP%i,', (name, protocol) => {
   test('is cut and a write is missed, the new value is read, and a later write is still seen', async () => {
-    const { cache, plain, proxy, link, read } = await holding({ maxStale: '1h' })
+    const { cache, plain, proxy, link, read } = await holding({ maxStale: '1h' }, {}, { protocol })
     const suspended = collect(cache, 'suspended')
     proxy.refuse()
     link(name).cut()
@@ -35,7 +39,7 @@ describe.each(['receiver', 'filler'])('when the %s', (name) => {
   })
 
   test('goes silent without closing, the old value is gone within maxStale', async () => {
-    const { cache, plain, link, read } = await holding()
+    const { cache, plain, link, read } = await holding({}, {}, { protocol })
     link(name).silence()
     // The server gives the connection up, and with it the tracking. The instance hears nothing of that.
     const id = new RegExp(`id=(\\d+) .* name=hotkeep:${name} `).exec(await plain.client('LIST'))[1]
@@ -72,16 +76,18 @@ test('a heartbeat counts from when it was sent, not from its answer', async () =
 
 test.each(MODES)('with %s, an invalidation that overtakes the reply voids the fill', async (invalidation) => {
   const { proxied, instance } = await setUp()
-  const { cache, redis, link } = await proxied({ invalidation, maxStale: '1h' })
+  const { cache, redis, link } = await proxied({ invalidation, maxStale: '1h' }, RESP2)
   const writer = await instance({ invalidation })
-  link('filler').holdReplies()
-  await redis.get('k')
-  await until(() => link('filler').heldBytes > 0)
+  link('link').holdReplies()
+  const first = redis.get('k')
+  await until(() => link('link').heldBytes > 0)
   await writer.client.set('k', 'new')
   await until(() => cache.stats().invalidations === 1)
-  link('filler').release()
-  await until(() => cache.stats().voidedFills + cache.stats().fills > 0)
-  expect(await redis.get('k')).toBe('new')
+  const later = redis.get('k')
+  link('link').release()
+  await first
+  await until(() => cache.stats().voidedFills > 0)
+  expect([await later, await redis.get('k')]).toEqual(['new', 'new'])
 })
 
 test('in broadcast mode, a write that nobody announces is seen within maxStale', async () => {
@@ -121,7 +127,7 @@ describe('the old value is not served past maxStale', () => {
     await until(async () => (await child.call('get', 'k')) && (await child.call('stats')).localHits > 0)
     child.pause()
     for (const connection of proxy.connections)
-      if (connection.name === 'hotkeep:receiver') connection.holdReplies()
+      if (connection.name === 'hotkeep:link') connection.holdReplies()
     await plain.set('k', 'new')
     await sleep(MAX_STALE_MS + 2)
     const value = child.call('get', 'k')
@@ -257,7 +263,7 @@ test('nothing is held while one address leads the link and the client to differe
   onTestFinished(() => other.stop())
   await other.command('set', 'k', 'elsewhere')
   proxy.retarget(other.port)
-  link('filler').cut()
+  link('link').cut()
   await until(() => cache.stats().reason?.includes('another server'))
   expect(await read()).toBe('old')
   link('caller').cut()

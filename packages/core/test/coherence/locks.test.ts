@@ -1,6 +1,6 @@
 import { startProcess, startProxy, until } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { MODES, readLocally, STEADY, setUp } from '../fixture.js'
+import { MODES, RESP2, readLocally, STEADY, setUp } from '../fixture.js'
 
 describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
   test.each(['addUnderLock', 'addUnderWatch'])(
@@ -15,8 +15,7 @@ describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
       onTestFinished(() => Promise.all(children.map((child) => child.kill())))
       const options = { invalidation, rules: [{ match: 'counter', threshold: 1 }] }
       await Promise.all(children.map((child) => child.call('start', proxy.port, options)))
-      for (const connection of proxy.connections)
-        if (connection.name === 'hotkeep:receiver') connection.delay(1)
+      for (const connection of proxy.connections) if (connection.name === 'hotkeep:link') connection.delay(1)
 
       await Promise.all(children.map((child) => child.call(add, 1000)))
       expect(await plain.get('counter')).toBe('4000')
@@ -27,9 +26,9 @@ describe.each(MODES)('with %s and delayed invalidations', (invalidation) => {
 })
 
 /** An instance that holds k = 'old', while the invalidation for 'new' is stuck on its way. */
-async function behind(options = {}) {
+async function behind(options = {}, client = {}) {
   const world = await setUp()
-  const instance = await world.proxied({ maxStale: '1h', ...options })
+  const instance = await world.proxied({ maxStale: '1h', ...options }, client)
   await world.plain.set('k', 'old')
   await readLocally(instance.cache, () => instance.redis.get('k'))
   instance.link('receiver').holdReplies()
@@ -54,50 +53,47 @@ const LOCKS = {
   transaction: (redis) => redis.multi().get('lock').set('lock', 1).exec(),
   pipeline: (redis) => redis.pipeline().setnx('lock', 1).expire('lock', 5).exec(),
   WATCH: (redis) => redis.watch('other'),
+  'a script that fails after its write': (redis) =>
+    redis.eval("redis.call('set', KEYS[1], 1) error('late')", 1, 'lock').catch(() => {}),
+  'a callback in a pipeline': (redis) =>
+    new Promise((granted) => redis.pipeline().setnx('lock', 1, granted).exec()),
   'sync()': (_, cache) => cache.sync(),
 }
 
-describe.each(MODES)('with %s', (invalidation) => {
+describe.each([
+  ['tracking', 3],
+  ['tracking', 2],
+  ['broadcast', 3],
+])('with %s over RESP%i', (invalidation, protocol) => {
   test.each(Object.keys(LOCKS))('a read after %s is current', async (name) => {
-    const { cache, redis } = await behind({ invalidation })
+    const { cache, redis } = await behind({ invalidation }, { protocol })
     await LOCKS[name](redis, cache)
     expect(await redis.get('k')).toBe('new')
   })
 
   test('a read in the same tick as the lock is current', async () => {
-    const { redis } = await behind({ invalidation })
+    const { redis } = await behind({ invalidation }, { protocol })
     expect(await Promise.all([redis.setnx('lock', 1), redis.get('k')])).toEqual([1, 'new'])
   })
 })
 
-test('a fence also finds that tracking has ended on the filler’s side', async () => {
+test('a fence also finds that tracking has ended on the reader’s side, though the marker arrives', async () => {
   const { plain, proxied } = await setUp()
-  const { cache, redis, link } = await proxied({ maxStale: '1h' })
+  const { cache, redis, link } = await proxied({ maxStale: '1h' }, RESP2)
   await readLocally(cache, () => redis.get('k'))
-  link('filler').silence()
-  await plain.client('KILL', 'ID', /id=(\d+) .* name=hotkeep:filler /.exec(await plain.client('LIST'))[1])
+  link('link').silence()
+  await plain.client('KILL', 'ID', /id=(\d+) .* name=hotkeep:link /.exec(await plain.client('LIST'))[1])
   await plain.set('k', 'new')
   await redis.setnx('lock', 1)
   expect(await redis.get('k')).toBe('new')
 })
 
-test('replies keep their order behind a fence, which they share', async () => {
+test('a lock’s reply does not wait for its fence, and a read that a silent link holds up goes to Redis', async () => {
   const { cache, redis, link } = await behind()
-  const order = []
-  link('caller').holdReplies()
-  const replies = [redis.setnx('a', 1), redis.ping(), redis.incr('b'), redis.lpop('a'), redis.echo('x')]
-  const settled = replies.map((reply, index) => reply.catch(() => {}).finally(() => order.push(index)))
-  await until(() => link('caller').heldBytes > 80)
-  link('caller').release()
-  await Promise.all(settled)
-  expect(order).toEqual([0, 1, 2, 3, 4])
-  expect(cache.stats()).toMatchObject({ fences: 1, fenceTimeouts: 1, localEntries: 0 })
-})
-
-test('after a fence has timed out, copies are served again as soon as the link answers', async () => {
-  const { cache, redis, link } = await behind()
-  await redis.setnx('lock', 1)
-  expect(cache.stats()).toMatchObject({ fenceTimeouts: 1, serving: false })
+  expect(await Promise.all([redis.setnx('a', 1), redis.incr('b')])).toEqual([1, 1])
+  expect(cache.stats()).toMatchObject({ fences: 2, fenceTimeouts: 0, localEntries: 1 })
+  expect(await Promise.all([redis.get('k'), redis.get('k')])).toEqual(['new', 'new'])
+  expect(cache.stats().fenceTimeouts).toBe(1)
   link('receiver').release()
   expect(await readLocally(cache, () => redis.get('k'))).toBe('new')
 })

@@ -1,11 +1,11 @@
 import { startRedis, until } from '@hotkeep/testkit'
 import { Redis as Redis5 } from 'ioredis5'
 import { expect, onTestFinished, test } from 'vitest'
+import { Topology } from '../../src/driver/topology.js'
 import { Bus } from '../../src/fleet/bus.js'
 import { createHotCache } from '../../src/index.js'
 import { ROSTER_CHANNEL } from '../../src/protocol/channels.js'
 import { toInstance } from '../../src/protocol/messages.js'
-import { Topology } from '../../src/redis/topology.js'
 
 const detectors = [{ id: '0123456789abcdef', sharded: false }]
 const ROSTER = toInstance.encode({ type: 'roster', detectors, reportMs: 10, statusMs: 1000, step: 1 })
@@ -35,7 +35,8 @@ test('with no detector, an instance keeps one connection and publishes nothing',
   for (let read = 0; read < 200; read++) await cache.client.get(`key:${read % 4}`)
 
   expect(await connections()).toEqual(['fleet:listen'])
-  expect(await server.calls('publish')).toBe(0)
+  // The link tries once whether it may send markers.
+  expect(await server.calls('publish')).toBeLessThanOrEqual(1)
   expect(cache.stats()).toMatchObject({ detectors: 0, reports: 0, fleetProblem: undefined })
 })
 

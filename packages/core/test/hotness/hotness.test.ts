@@ -7,6 +7,8 @@ import { Policy } from '../../src/hotness/policy.js'
 import { parseRules } from '../../src/protocol/rules.js'
 import { collect } from '../fixture.js'
 
+const hitsOf = (id) => ({ id, kind: 'client', hits: 0, hitBytes: 0 })
+
 function create(rules = [{ match: '*', threshold: 20 }], capacity = 1000) {
   const clock = new FakeClock()
   const events = new Events()
@@ -81,14 +83,23 @@ test('a hot key stays hot at half its threshold, then cools and is forgotten', a
 test('local hits alone keep a key hot, and its rate visible', () => {
   const { clock, hotness, isHot, read } = create()
   read('a', 20)
+  const hits = hitsOf('a')
   for (let tick = 0; tick < 100; tick++) {
     clock.advance(100)
-    for (let hit = 0; hit < 50; hit++) hotness.hit(hotness.counter('a'), 10)
+    for (let hit = 0; hit < 50; hit++) hotness.hit(hits, 10)
     hotness.sweep()
   }
   expect(isHot('a')).toBe(true)
   expect(hotness.counter('a').rate(clock.now())).toBeGreaterThanOrEqual(500)
   expect(hotness.totals.localHits).toBe(5000)
+})
+
+test('hits alone make a key hot, as one that is held from its first read has no other reads', () => {
+  const { hotness, isHot } = create()
+  const hits = hitsOf('a')
+  for (let hit = 0; hit < 20; hit++) hotness.hit(hits, 10)
+  hotness.flush()
+  expect(isHot('a')).toBe(true)
 })
 
 test('a hot key is found within a scan of a million cold ones, and none of those is followed', () => {
@@ -113,7 +124,7 @@ test('a full table gives way to a hotter key, and never gives up a pin', () => {
 
 test('a key that changes at every read is write-hot for a while; a burst of writes is not', () => {
   const { hotness, read } = create()
-  const obstacle = () => hotness.obstacle('a', hotness.counter('a'), 'client')
+  const obstacle = () => hotness.obstacle('a', 'client')
   read('a', 20)
   for (let write = 0; write < 100; write++) hotness.write('a')
   expect(obstacle()).toBeUndefined()
@@ -141,7 +152,7 @@ test("a detector's rules come after the instance's own local: false and report: 
   })
   const keys = ['flag:1', 'token:1', 'product:1', 'other', 'banned']
   for (const key of keys) read(key, 2)
-  expect(keys.map((key) => hotness.obstacle(key, hotness.counter(key), 'client'))).toEqual([
+  expect(keys.map((key) => hotness.obstacle(key, 'client'))).toEqual([
     'local: false',
     'not hot',
     undefined,
@@ -157,7 +168,9 @@ test('counts by rule add up to the totals, stay bounded and never go down as rul
   for (let round = 0; round < 300; round++) {
     const rules = parseRules([{ match: `k${round}:*`, threshold: 1 }], 'rules')
     policy.steer({ rules, bans: [], mode: undefined })
-    hotness.hit(hotness.read(`k${round}:1`), 0)
+    hotness.read(`k${round}:1`)
+    hotness.hit(hitsOf(`k${round}:1`), 0)
+    hotness.flush()
     for (const key of ['secret:1', 'plain', 'x'.repeat(2000)]) hotness.read(key)
     hotness.write(`k${round}:1`)
     const rows = hotness.byRule.list()

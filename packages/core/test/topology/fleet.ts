@@ -48,9 +48,11 @@ export function linkedPorts({ cache }) {
     .sort()
 }
 
-/** The SDK's receivers behind a proxy. */
+/** The connections on which the SDK hears of changes, behind a proxy. Over RESP3, a link is its own receiver. */
 export function receivers(proxy) {
-  return proxy.connections.filter(({ name }) => name === 'hotkeep:receiver')
+  return proxy.connections.filter(
+    ({ name, sent }) => name?.startsWith('hotkeep:') && sent.includes('hk:ack:'),
+  )
 }
 
 /** The names of the SDK's connections to a server. */

@@ -1,5 +1,4 @@
 import { type Bus, OWN_PREFIX, withDeadline } from 'hotkeep/protocol'
-import type { Redis } from 'ioredis'
 import type { ControlState } from './schema.js'
 
 /** No app has an empty name, so this is no app's entry. */
@@ -35,7 +34,7 @@ export class RedisStore {
 
   /** Each app's field. */
   async fields(): Promise<Map<string, string>> {
-    const fields = await this.#run((redis) => redis.hkeys(CONTROL_KEY))
+    const fields = ((await this.#run('hkeys', [CONTROL_KEY])) as Buffer[]).map(String)
     return new Map(
       fields.flatMap((field) => {
         const app = /^\d+:[0-9a-f]+:(.+)$/s.exec(field)?.[1]
@@ -45,17 +44,17 @@ export class RedisStore {
   }
 
   /** Null if the field has been replaced meanwhile. */
-  read(field: string): Promise<string | null> {
-    return this.#run((redis) => redis.hget(CONTROL_KEY, field))
+  async read(field: string): Promise<string | null> {
+    return (await this.#run('hget', [CONTROL_KEY, field]))?.toString() ?? null
   }
 
   /** Stores `state` if the app still has the field `expected`, and returns whether it did. */
   async replace(expected: string | undefined, state: ControlState): Promise<boolean> {
     const args = [state.app, expected ?? '', fieldOf(state), JSON.stringify(state)]
-    return (await this.#run((redis) => redis.eval(REPLACE, 1, CONTROL_KEY, ...args))) === 1
+    return (await this.#run('eval', [REPLACE, '1', CONTROL_KEY, ...args])) === 1
   }
 
-  #run<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
-    return withDeadline(this.#bus.run(CONTROL_KEY, command), TIMEOUT_MS, 'Redis')
+  #run(name: string, args: string[]): Promise<unknown> {
+    return withDeadline(this.#bus.run(CONTROL_KEY, name, args), TIMEOUT_MS, 'Redis')
   }
 }

@@ -8,7 +8,6 @@ import {
   UNLISTED,
   UNMATCHED,
 } from 'hotkeep/protocol'
-import type { Cluster } from 'ioredis'
 import type { HotKeyQuery, HotKeyTotals, HotKeyView, RuleSuggestion } from '../base/views.js'
 import type { Control } from '../control/control.js'
 import type { Steering } from '../control/steering.js'
@@ -130,7 +129,7 @@ export class HotList {
       pinned,
       readAs: readAs && { ...readAs },
       obstacle: this.#obstacleOf(row, rule),
-      cluster: slot === undefined ? null : { slot, node: (topology.caller as Cluster).slots[slot]?.[0] },
+      cluster: slot === undefined ? null : { slot, node: topology.nodeAt(slot)?.address },
     }
   }
 

@@ -35,7 +35,7 @@ export interface ScenarioResult {
   localReads: number
   /** From 0 to 1. */
   localShare: number
-  /** Each is one more read of Redis. */
+  /** Each is one more command for Redis. */
   fills: number
   peakEntries: number
   /** Without the values whose size the trace does not give. */
@@ -104,8 +104,9 @@ export async function replay(
     } else if (access.effect === 'read') {
       totals.reads++
       sized += Number(access.bytes !== undefined)
-      const counter = unset.hotness.counter(access.id)
-      keys.read(access.id, isLocal, counter ? counter.count(clock.time) + counter.hits : 0)
+      unset.hotness.flush()
+      const rate = unset.hotness.counter(access.id)?.rate(clock.time) ?? 0
+      keys.read(access.id, isLocal, (rate * windowMs) / 1000)
     }
   }
 

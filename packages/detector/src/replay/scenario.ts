@@ -1,14 +1,12 @@
 import {
   Events,
-  type FillRequest,
   Hotness,
   Lease,
   type LocalLimits,
   LocalTier,
-  MAX_AGE_MS,
-  Misses,
   Policy,
-  RENEW_AT,
+  RENEW_AFTER_MS,
+  RENEW_USES,
   SPARE_COUNTERS,
   signatureOf,
 } from 'hotkeep/counting'
@@ -27,10 +25,7 @@ export class Scenario {
   readonly tier: LocalTier
   readonly totals = { localReads: 0, fills: 0, peakEntries: 0, peakBytes: 0 }
   readonly #clock: Clock
-  readonly #misses: Misses
   readonly #lease = new Lease()
-  /** The size of the value that is being read. */
-  #bytes = 0
 
   constructor(rule: ParsedRule, limits: LocalLimits, clock: Clock) {
     const [events, policy] = [new Events(), new Policy([rule], 'serve')]
@@ -38,12 +33,7 @@ export class Scenario {
     this.#clock = clock
     this.#lease.until = Number.POSITIVE_INFINITY
     this.hotness = new Hotness({ clock, events, policy, capacity, seed: 1, sweptByOwner: true })
-    this.tier = new LocalTier({ app: NO_APP, clock, hotness: this.hotness, limits })
-    const filler = {
-      isBig: () => this.#bytes > limits.maxValueBytes,
-      fill: async (request: FillRequest) => this.#fill(request),
-    }
-    this.#misses = new Misses({ hotness: this.hotness, tier: this.tier, filler, clock })
+    this.tier = new LocalTier({ app: NO_APP, clock, hotness: this.hotness, limits, seed: 1 })
   }
 
   /** Returns whether it was a read that a copy answered. */
@@ -56,34 +46,37 @@ export class Scenario {
   }
 
   #read({ id, form, args, bytes = 0 }: Access & { effect: 'read' }): boolean {
-    this.#bytes = bytes
     const signature = form && signatureOf(form, args, 0, args.length)
     if (signature && this.tier.reply(id, signature)) {
       this.totals.localReads++
       return true
     }
-    const miss = form === undefined ? undefined : { name: form, buffers: false, args }
-    this.#misses.answered(id, this.hotness.read(id), null, miss)
+    this.hotness.read(id)
+    this.hotness.served(id, bytes)
+    if (signature && bytes <= this.tier.limits.maxValueBytes) this.#fill(id, signature, bytes)
     return false
   }
 
-  #fill(request: FillRequest): void {
-    const { hotness, tier, totals } = this
-    const { id, counter, signature } = request
-    if (!counter || !hotness.mayHold(counter, 'client') || !tier.hasRoomFor(counter)) return
-    const now = this.#clock.now()
-    hotness.filled(counter)
+  #fill(id: string, signature: string, bytes: number): void {
+    const { tier, totals } = this
+    const standing = tier.admit(id, signature)
+    if (standing === undefined) return
+    let renewAt = this.#clock.now() + RENEW_AFTER_MS
+    let uses = 0
+    const onUse = (now: number) => {
+      if (++uses < RENEW_USES || now < renewAt) return
+      ;[uses, renewAt] = [0, now + RENEW_AFTER_MS]
+      totals.fills++
+    }
+    const trust = { lease: this.#lease, fence: 0, isAnnounced: true, expiresAt: Number.POSITIVE_INFINITY }
+    const origin = { node: '', onUse, differs: async () => undefined }
     totals.fills++
-    tier.hold(id, counter, signature, {
-      value: undefined,
-      bytes: Math.min(this.#bytes, tier.limits.maxValueBytes),
-      payloadBytes: this.#bytes,
-      lease: this.#lease,
-      expiresAt: now + MAX_AGE_MS,
-      tendAt: 0,
-      renewAt: now + MAX_AGE_MS * RENEW_AT,
-      renew: () => this.#fill(request),
-    })
+    tier.hold(
+      id,
+      signature,
+      { ...trust, value: undefined, bytes, payloadBytes: bytes, tendAt: 0, origin },
+      standing,
+    )
     totals.peakEntries = Math.max(totals.peakEntries, tier.size)
     totals.peakBytes = Math.max(totals.peakBytes, tier.bytes)
   }

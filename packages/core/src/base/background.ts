@@ -1,0 +1,30 @@
+import { AsyncResource } from 'node:async_hooks'
+// Imported, as an app's tests may fake the global ones.
+import { setInterval, setTimeout } from 'node:timers'
+
+/**
+ * A resource copies the stores of whatever runs when it is made, and a framework may load this module within
+ * a request. Node keeps those stores under symbols, beside the resource's ids, so they are wiped here.
+ */
+const NO_REQUEST = new AsyncResource('hotkeep', { requireManualDestroy: true })
+for (const symbol of Object.getOwnPropertySymbols(NO_REQUEST)) {
+  if (typeof Reflect.get(NO_REQUEST, symbol) !== 'number') Reflect.set(NO_REQUEST, symbol, undefined)
+}
+
+/**
+ * Runs `work` outside the async context of the caller. A timer, socket or promise inherits the context that
+ * it is made in, and would otherwise join one request's trace, and keep its stores alive, for good.
+ */
+export function inBackground<Result>(work: () => Result): Result {
+  return NO_REQUEST.runInAsyncScope(work)
+}
+
+/** A timeout that belongs to no request and does not keep the process alive. */
+export function later(ms: number, work: () => void): NodeJS.Timeout {
+  return inBackground(() => setTimeout(work, ms).unref())
+}
+
+/** An interval of the same kind. */
+export function every(ms: number, work: () => void): NodeJS.Timeout {
+  return inBackground(() => setInterval(work, ms).unref())
+}

@@ -1,0 +1,190 @@
+import type { Clock } from '../base/clock.js'
+import { outOfLine } from '../base/out-of-line.js'
+import type { Caller } from '../driver/caller.js'
+import { isReadError } from '../driver/refusal.js'
+import type { Answer } from '../driver/split-pipeline.js'
+import type { Topology } from '../driver/topology.js'
+import type { Reader } from '../driver/wrapper.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { Policy } from '../hotness/policy.js'
+import { GET } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import { keyId, MAX_KEY_BYTES } from '../protocol/keys.js'
+import type { ClientState } from './client-state.js'
+import { formOf, HELD_READS, heldRead, JSON_READ, signatureOf } from './held-reads.js'
+import { answerWith, takeReply } from './replies.js'
+import type { SharedReads } from './shared-reads.js'
+
+export interface AnswerParts {
+  topology: Topology
+  caller: Caller
+  state: ClientState
+  policy: Policy
+  hotness: Hotness
+  tier: LocalTier
+  reads: SharedReads
+  clock: Clock
+}
+
+export interface Answers extends Reader {
+  /** Like `get`, for the parsed and frozen value. */
+  json(key: string | Buffer): Promise<unknown> | undefined
+}
+
+const NO_ARGS: unknown[] = []
+
+/** Tries a copy for each read, and then a shared read. Whatever is not recognised is left to ioredis, untouched. */
+export function answersOf(parts: AnswerParts): Answers {
+  const { topology, caller, state, policy, hotness, tier, reads, clock } = parts
+
+  const share = outOfLine(
+    (key: unknown, signature: string, name: string, buffers: boolean, args: unknown[]) => {
+      if (!state.mayShare || !policy.holdsAny) return undefined
+      const id = exactIdOf(key)
+      if (!reads.takes(id) || caller.transforms('argument', name)) return undefined
+      return reads.read(heldRead(id, signature, name, buffers, args))
+    },
+  )
+
+  /** The key is `args[from]`. */
+  function one(name: string, buffers: boolean, form: string, given: unknown[], from: number) {
+    const args = flatten(given)
+    const last = args[args.length - 1]
+    const end = args.length - Number(typeof last === 'function')
+    const id = from < end ? idOf(args[from]) : undefined
+    const signature = signatureOf(form, args, from + 1, end)
+    // EXISTS of several keys counts them all.
+    if (id === undefined || signature === undefined || (end > from + 1 && /^exists/i.test(name)))
+      return undefined
+    const held = state.isOpen ? tier.reply(id, signature) : undefined
+    const reply = held
+      ? answerWith(held.value)
+      : share(args[from], signature, name, buffers, args.slice(from + 1, end))
+    return reply && typeof last === 'function' ? withCallback(reply, last) : reply
+  }
+
+  /** Each key is answered as a GET would be, but those that go to Redis as they are share one MGET. */
+  function many(method: string, buffers: boolean, given: unknown[]): Promise<unknown> | undefined {
+    if (!state.mayShare || !policy.holdsAny || !areAlike()) return undefined
+    const callback = typeof given[given.length - 1] === 'function' ? given[given.length - 1] : undefined
+    const keys = flatten(callback ? given.slice(0, -1) : given)
+    // An MGET of no keys, or across slots, must fail as it does on the plain client.
+    if (keys.length === 0 || keys.some(isNoKey) || (topology.isCluster && !shareSlot(keys))) return undefined
+    const form = formOf('get', buffers)
+    const values: unknown[] = new Array(keys.length)
+    const now = clock.now()
+    const { isOpen } = state
+    let hits = 0
+    for (let at = 0; at < keys.length; at++) {
+      const held = isOpen ? tier.reply(idOf(keys[at]) as string, form, now) : undefined
+      if (held) hits++
+      values[at] = held && takeReply(held.value)
+    }
+    const reply =
+      hits === keys.length ? Promise.resolve(values) : missing(method, buffers, keys, values, hits > 0)
+    return reply && callback ? withCallback(reply, callback) : reply
+  }
+
+  function missing(method: string, buffers: boolean, keys: unknown[], values: unknown[], hasHits: boolean) {
+    const ids = keys.map(exactIdOf)
+    if (!hasHits && !ids.some((id) => reads.takes(id))) return undefined
+    const replies: Promise<unknown>[] = []
+    const rest: number[] = []
+    for (const [at, id] of ids.entries()) {
+      if (values[at] !== undefined) continue
+      const isTaken = reads.takes(id)
+      const reply =
+        isTaken && reads.read(heldRead(id, formOf('get', buffers), 'get', buffers, NO_ARGS), false)
+      if (!isTaken) hotness.read(id)
+      if (reply) replies.push(reply.catch(asNull).then((value) => (values[at] = value)))
+      else rest.push(at)
+    }
+    if (rest.length > 0) {
+      const fetched = caller.call(method, [rest.map((at) => keys[at])]) as Promise<unknown[]>
+      replies.push(fetched.then((found) => rest.map((at, place) => (values[at] = found[place]))))
+    }
+    return Promise.all(replies).then(() => values)
+  }
+
+  /** Whether MGET answers what GETs would. An app can set transformers that make them differ. */
+  function areAlike(): boolean {
+    return !(['get', 'mget'] as const).some(
+      (name) => caller.transforms('reply', name) || caller.transforms('argument', name),
+    )
+  }
+
+  function shareSlot(keys: unknown[]): boolean {
+    const slot = topology.slotOf(idOf(keys[0]) ?? '')
+    return keys.every((key) => topology.slotOf(idOf(key) ?? '') === slot)
+  }
+
+  const answers: Record<string, Answer> = {}
+  for (const buffers of [false, true]) {
+    for (const name of HELD_READS) {
+      const form = formOf(name, buffers)
+      answers[form] = (args) => one(name, buffers, form, args, 0)
+    }
+    const mget = formOf('mget', buffers)
+    answers[mget] = (args) => many(mget, buffers, args)
+    answers[formOf('call', buffers)] = (args) => {
+      const [name] = args
+      // Before 5.9, ioredis leaves `keyPrefix` off a command in capitals, so its key is not known here.
+      const isHeld =
+        typeof name === 'string' && HELD_READS.has(topology.keyPrefix.length > 0 ? name : name.toLowerCase())
+      return isHeld ? one(name, buffers, formOf(name, buffers), args, 1) : undefined
+    }
+  }
+
+  return {
+    answers,
+    get isInUse() {
+      return policy.holdsAny && state.mayShare
+    },
+    get(key) {
+      const held = state.isOpen ? tier.text(key) : undefined
+      return held ? answerWith(held.value) : share(key, GET, 'get', false, NO_ARGS)
+    },
+    json(key) {
+      const id = idOf(key)
+      const held = id !== undefined && state.isOpen ? tier.reply(id, JSON_READ) : undefined
+      return held
+        ? answerWith(held.value)
+        : id === undefined
+          ? undefined
+          : share(key, JSON_READ, 'get', false, NO_ARGS)
+    },
+  }
+}
+
+/** A string that is not its own id, having a lone surrogate, finds no copy. */
+function idOf(key: unknown): string | undefined {
+  if (typeof key === 'string') return key
+  if (typeof key === 'number') return String(key)
+  return Buffer.isBuffer(key) && key.length <= MAX_KEY_BYTES ? keyId(key) : undefined
+}
+
+function exactIdOf(key: unknown): string {
+  return keyId(Buffer.isBuffer(key) ? key : String(key))
+}
+
+const isNoKey = (key: unknown) => idOf(key) === undefined
+
+/** One level, as ioredis does. `flat` alone would take longer than the rest of a hit. */
+function flatten(args: unknown[]): unknown[] {
+  if (args.length === 1 && Array.isArray(args[0])) return args[0]
+  return args.some(Array.isArray) ? args.flat() : args
+}
+
+/** MGET answers null for a key of another type, where GET fails. */
+function asNull(error: unknown): null {
+  if (isReadError(error) && (error as Error).message.startsWith('WRONGTYPE')) return null
+  throw error
+}
+
+/** As in ioredis, what the callback throws is an uncaught exception. */
+function withCallback(reply: Promise<unknown>, callback: unknown): Promise<unknown> {
+  const call = (...outcome: unknown[]) =>
+    queueMicrotask(() => (callback as (...args: unknown[]) => void)(...outcome))
+  reply.then((value) => call(null, value), call)
+  return reply
+}

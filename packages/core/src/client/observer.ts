@@ -1,0 +1,170 @@
+import { payloadOf } from '../base/payload.js'
+import type { Coherence } from '../coherence/coherence.js'
+import type { Caller } from '../driver/caller.js'
+import type { IssuedCommand } from '../driver/command.js'
+import type { CommandObserver, Ending } from '../driver/observed.js'
+import { isReplyError } from '../driver/refusal.js'
+import type { Topology } from '../driver/topology.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { Policy } from '../hotness/policy.js'
+import type { LocalTier } from '../local/tier.js'
+import type { ClientState } from './client-state.js'
+import { type CommandKind, keysOf, kindOfIssued } from './command-kinds.js'
+import type { Markers } from './markers.js'
+import type { SharedReads } from './shared-reads.js'
+
+export interface ObserverParts {
+  topology: Topology
+  caller: Caller
+  state: ClientState
+  policy: Policy
+  hotness: Hotness
+  tier: LocalTier
+  coherence: Coherence
+  reads: SharedReads
+  markers: Markers
+}
+
+/** The keys that a write may change. Undefined stands for every key. */
+type Written = (string | undefined)[]
+
+type Grant = (reply: unknown) => boolean
+
+const always = () => true
+
+/** Sees each command that goes to Redis through `cache.client`: counts it, guards its writes, and fences its locks. */
+export class Observer implements CommandObserver {
+  readonly #parts: ObserverParts
+  /** Writes that an open MULTI has queued. They are pending until its EXEC is answered. */
+  #queued: Written = []
+  #queuedIsFenced = false
+
+  constructor(parts: ObserverParts) {
+    this.#parts = parts
+  }
+
+  isRead(command: IssuedCommand): boolean {
+    return kindOfIssued(command).effect === 'read'
+  }
+
+  before(command: IssuedCommand | undefined): boolean {
+    const { reads, markers, state, policy } = this.#parts
+    const kind = command && kindOfIssued(command)
+    if (!reads.isEmpty) {
+      if (!command || !kind || kind.effect === 'flush' || (kind.changesConnection && !command.inTransaction))
+        reads.sendAhead()
+      else if (kind.effect !== 'none') reads.sendAhead(this.#idsOf(kind, command))
+    }
+    if (!command || !kind || !policy.holdsAny || !state.mayShare) return false
+    const mayLock = command.inTransaction ? kind.effect === 'write' : kind.grantOf(command.args) !== undefined
+    return mayLock && markers.expect()
+  }
+
+  after(command: IssuedCommand): Ending | undefined {
+    const kind = kindOfIssued(command)
+    if (kind.effect === 'none') return this.#control(kind, command)
+    const ids = this.#idsOf(kind, command)
+    return kind.effect === 'read' ? this.#read(kind, command, ids) : this.#write(kind, command, ids)
+  }
+
+  afterUnseen(): void {
+    this.#parts.coherence.fence.raise()
+  }
+
+  #idsOf(kind: CommandKind, { args }: IssuedCommand): string[] {
+    const { topology } = this.#parts
+    const ids: string[] = []
+    for (const key of kind.hasOneKey ? args.slice(0, 1) : keysOf(kind, args)) {
+      const id = topology.idOf(key)
+      if (id !== undefined) ids.push(id)
+    }
+    return ids
+  }
+
+  #read(kind: CommandKind, command: IssuedCommand, ids: string[]): Ending | undefined {
+    const { state, caller, topology, hotness, coherence } = this.#parts
+    if (ids.length === 0 || caller.db !== topology.db) return undefined
+    const bypass =
+      kind.neverHeld ??
+      (state.inTransaction ? IN_TRANSACTION : command.pipelineIndex ? IN_PIPELINE : undefined)
+    for (const id of ids) hotness.read(id, 'client', false, bypass)
+    if (state.inTransaction) return undefined
+    return (error, reply) => {
+      const replies = kind.name === 'mget' && Array.isArray(reply) ? reply : [reply]
+      for (let at = 0; !error && at < Math.min(ids.length, replies.length); at++) {
+        const bytes = payloadOf(replies[at])
+        hotness.served(ids[at] as string, bytes)
+        coherence.refusals.isBig(ids[at] as string, '?', bytes)
+      }
+    }
+  }
+
+  #write(kind: CommandKind, command: IssuedCommand, ids: string[]): Ending | undefined {
+    const { state, caller, topology, hotness, tier } = this.#parts
+    const written: Written = kind.effect === 'flush' ? [undefined] : ids
+    const isSuspending = kind.isScript && !state.inTransaction
+    let hasSuspended = false
+    for (const name of written) {
+      if (!isSuspending) tier.beginWrite(name)
+      else if (tier.suspend(name as string)) hasSuspended = true
+    }
+    if (kind.name === 'watch') state.note(kind.name, command.args)
+    else if (kind.effect === 'write' && caller.db === topology.db) {
+      for (const id of ids) hotness.write(id, !hasSuspended)
+    }
+    if (state.inTransaction) {
+      // Within a transaction, any write can amount to a conditional one.
+      this.#queuedIsFenced ||= this.#isFenced(ids)
+      for (const name of written) this.#queued.push(name)
+      return undefined
+    }
+    const grant = kind.grantOf(command.args)
+    const granted = hasSuspended ? always : grant && this.#isFenced(ids) ? grant : undefined
+    return this.#ending(command, written, kind.name !== 'watch', granted)
+  }
+
+  #control(kind: CommandKind, command: IssuedCommand): Ending | undefined {
+    const { state } = this.#parts
+    const onReply = state.note(kind.name, command.args)
+    if (kind.name === 'exec' || kind.name === 'discard')
+      return this.#endTransaction(command, kind.grantOf(command.args))
+    if (onReply === undefined) return undefined
+    return (error) => {
+      onReply(error === undefined)
+      // With no transaction after all, what followed runs by itself and no EXEC need come.
+      if (kind.name === 'multi' && error && !state.inTransaction)
+        this.#endTransaction(command, undefined)(error)
+    }
+  }
+
+  #isFenced(ids: string[]): boolean {
+    return ids.length === 0 || ids.some((id) => this.#parts.policy.fences(id))
+  }
+
+  #endTransaction(command: IssuedCommand, grant: Grant | undefined): Ending {
+    const ending = this.#ending(command, this.#queued, true, this.#queuedIsFenced ? grant : undefined)
+    this.#queued = []
+    this.#queuedIsFenced = false
+    return ending
+  }
+
+  /** A command that failed may have run, so it is broadcast and fenced too. */
+  #ending(command: IssuedCommand, written: Written, changes: boolean, granted: Grant | undefined): Ending {
+    const { state, caller, policy, tier, coherence, markers } = this.#parts
+    const { db } = caller
+    const endLock = granted && policy.holdsAny ? state.askedForLock() : undefined
+    if (endLock) command.marker = 0
+    return (error, reply) => {
+      if (granted && (error || granted(reply))) markers.granted(command)
+      if (error && !isReplyError(error)) coherence.links.doubtCaller()
+      for (const name of written) {
+        tier.writes.end(name)
+        if (changes && coherence.announcesWrites) coherence.broadcasts.announce(db, name)
+      }
+      endLock?.()
+    }
+  }
+}
+
+const IN_TRANSACTION = 'it is read in a transaction, which is a snapshot from Redis'
+const IN_PIPELINE = 'it is read in a pipeline, after a write or a possible lock'

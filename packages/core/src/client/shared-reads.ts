@@ -1,0 +1,225 @@
+import type { Coherence } from '../coherence/coherence.js'
+import type { Link } from '../coherence/link.js'
+import type { Caller } from '../driver/caller.js'
+import type { Topology } from '../driver/topology.js'
+import type { Hotness } from '../hotness/hotness.js'
+import { passesFence } from '../local/copy.js'
+import type { LocalTier } from '../local/tier.js'
+import type { ClientState } from './client-state.js'
+import { mayFollow } from './command-kinds.js'
+import { Flight, Waiter } from './flight.js'
+import { fillRequest, type HeldRead } from './held-reads.js'
+import { takeReply } from './replies.js'
+
+/** A key that is being read in more ways than this at once is not worth sharing: the others go to Redis as they are. */
+const MOST_FORMS = 32
+
+export interface SharedReadParts {
+  topology: Topology
+  caller: Caller
+  state: ClientState
+  hotness: Hotness
+  tier: LocalTier
+  coherence: Pick<Coherence, 'links' | 'filler' | 'fence' | 'refusals'>
+}
+
+/** The unanswered callers of one read of one key. */
+interface Crowd {
+  readonly read: HeldRead
+  /** The read that is on its way, if no write has been issued since. */
+  flight: Flight | undefined
+  /** Those who came after it had left. */
+  next: Waiter[]
+  /** Those who wait for a write, a lock or a fence. */
+  parked: Set<Waiter> | undefined
+}
+
+/**
+ * Answers the reads of matched keys that no copy could answer at once. However many callers there are, one read
+ * is in flight and one is waiting (P12). A caller
+ *   1. joins the read in flight if that has not left yet, and so gets what a read of its own would have got;
+ *   2. waits for it if it has, and then finds its copy, with all of a copy's guards, or shares the next read;
+ *   3. otherwise starts one: over the link if it is to become a copy, and else on the caller's own connection.
+ *
+ * A read that is not on the caller's connection could be overtaken by a later write:
+ *   1. GET k goes over the link;  2. DEL k goes over the caller's connection, and gets there first.
+ * So before such a write, `sendAhead` puts the read on the caller's connection after all. That is always right.
+ */
+export class SharedReads {
+  readonly #parts: SharedReadParts
+  readonly #crowds = new Map<string, Crowd[]>()
+
+  constructor(parts: SharedReadParts) {
+    this.#parts = parts
+    // What is waited for may never come from a connection that has gone.
+    parts.topology.onChange(() => {
+      parts.tier.writes.newEra()
+      for (const crowd of [...this.#crowds.values()].flat()) if (crowd.parked?.size) this.#sendAhead(crowd)
+    })
+  }
+
+  get isEmpty(): boolean {
+    return this.#crowds.size === 0
+  }
+
+  /** Whether `read` would take a read of this key. It changes nothing. */
+  takes(id: string): boolean {
+    const { caller, state, hotness, tier } = this.#parts
+    if (!hotness.mayShare(id, 'client') || (this.#crowds.get(id)?.length ?? 0) >= MOST_FORMS) return false
+    // What the read must follow may still be in an autopipeline, which only another command there is sure to follow.
+    return !(caller.autoPipelines && (state.lock !== undefined || tier.writes.has(id)))
+  }
+
+  /**
+   * Only after `takes`. It counts the read. Unless it `mayGoAlone`, it returns undefined where it would have sent
+   * a command on the caller's connection, so that an MGET can ask for all such keys together.
+   */
+  read(read: HeldRead, mayGoAlone = true): Promise<unknown> | undefined {
+    const { state, tier, coherence } = this.#parts
+    const crowd = this.#crowdOf(read)
+    const waiter = new Waiter(tier.fence)
+    const link = coherence.links.of(read.id)
+    if (link && !link.followsCaller) void link.checkCaller(mayFollow)
+    const { lock } = state
+    if (lock ? this.#followLock(crowd, waiter, link, lock) : this.#place(crowd, waiter, link, true))
+      return waiter.answer
+    if (mayGoAlone) this.#sendOnCaller(crowd, [waiter])
+    else this.#tidy(crowd)
+    return mayGoAlone ? waiter.answer : undefined
+  }
+
+  /** Call it before a command that may change these keys; with none given, before one that may change anything. */
+  sendAhead(ids?: readonly string[]): void {
+    for (const id of ids ?? [...this.#crowds.keys()]) {
+      for (const crowd of this.#crowds.get(id) ?? []) this.#sendAhead(crowd)
+    }
+  }
+
+  /** Answers the caller, or finds it something to wait for. Returns false if it needs a read on the caller's connection. */
+  #place(crowd: Crowd, waiter: Waiter, link: Link | undefined, isInCall: boolean): boolean {
+    const { hotness, tier, coherence } = this.#parts
+    const { id, signature } = crowd.read
+    const { flight } = crowd
+    const held = tier.peek(id)?.find(signature)
+    if (tier.writes.has(id)) {
+      // A crowd is better served by waiting for the write and filling once, and a lone caller by following it at once.
+      const isCrowded = (hotness.demand(id, 'client') ?? 'cold') !== 'cold'
+      if (isCrowded && !flight && link?.isPrompt && tier.writes.willEnd(id)) {
+        return this.#park(crowd, waiter, tier.writes.ended(id), true)
+      }
+    } else if (tier.isAlive(held) && !passesFence(held, waiter.fence)) {
+      if (link?.isPrompt && link.lease === held.lease)
+        return this.#park(crowd, waiter, coherence.fence.passed(link), false)
+    } else if (held) {
+      const served = waiter.isCounted
+        ? tier.isAlive(held) && held
+        : tier.reply(id, signature, undefined, waiter.fence)
+      if (served) return waiter.resolve(takeReply(served.value))
+    }
+    if (flight?.hasLeft) return crowd.next.push(waiter) > 0
+    this.#count(id, waiter, flight !== undefined)
+    if (flight) return flight.callers.push(waiter) > 0
+    return this.#fill(crowd, [waiter], link, isInCall)
+  }
+
+  /**
+   * On a plain client, `Promise.all([lock, read])` reads under the lock. So the caller waits for the lock's reply and
+   * its fence, while the copy is made. With tracking, that takes no longer than the lock does.
+   */
+  #followLock(crowd: Crowd, waiter: Waiter, link: Link | undefined, lock: Promise<unknown>): boolean {
+    const { tier } = this.#parts
+    const { id, signature } = crowd.read
+    const isTracked = link?.isPrompt && link.terms?.mode === 'tracking' && !tier.writes.has(id)
+    const hasCopy = crowd.flight?.isFill || tier.isAlive(tier.peek(id)?.find(signature))
+    if (!isTracked || !hasCopy) this.#count(id, waiter, false)
+    if (isTracked && (hasCopy || (!crowd.flight && this.#fill(crowd, [], link, true)))) {
+      return this.#park(crowd, waiter, lock, true)
+    }
+    return false
+  }
+
+  #fill(crowd: Crowd, callers: Waiter[], link: Link | undefined, isTraced: boolean): boolean {
+    const { tier, coherence } = this.#parts
+    const { id, signature } = crowd.read
+    const standing =
+      link?.followsCaller && coherence.filler.mayFill(link, id, id, signature) && tier.admit(id, signature)
+    if (!standing) return false
+    const flight = this.#newFlight(crowd, callers)
+    flight.overLink(coherence.filler.fill(link, fillRequest(crowd.read), standing, flight, isTraced))
+    return true
+  }
+
+  #sendOnCaller(crowd: Crowd, callers: Waiter[]): void {
+    const { topology, caller } = this.#parts
+    const flight = this.#newFlight(crowd, callers)
+    flight.onCaller(caller.read(topology.argumentOf(crowd.read.id), crowd.read), caller.outbox)
+  }
+
+  #newFlight(crowd: Crowd, callers: Waiter[]): Flight {
+    const { hotness, coherence } = this.#parts
+    const flight: Flight = new Flight(crowd.read, callers, {
+      hotness,
+      refusals: coherence.refusals,
+      askAgain: (unanswered) => this.#sendOnCaller(crowd, unanswered),
+      onEnd: () => {
+        if (crowd.flight !== flight) return
+        crowd.flight = undefined
+        this.#resume(crowd, crowd.next.splice(0))
+      },
+    })
+    crowd.flight = flight
+    return flight
+  }
+
+  /** With `isLock`, what is waited for may raise a fence, which the caller then has to respect. */
+  #park(crowd: Crowd, waiter: Waiter, until: Promise<unknown>, isLock: boolean): true {
+    crowd.parked ??= new Set()
+    crowd.parked.add(waiter)
+    void until.then(() => {
+      if (!crowd.parked?.delete(waiter)) return
+      if (isLock) waiter.fence = this.#parts.tier.fence
+      this.#resume(crowd, [waiter])
+    })
+    return true
+  }
+
+  #resume(crowd: Crowd, waiters: Waiter[]): void {
+    for (const waiter of waiters) {
+      const link = this.#parts.coherence.links.of(crowd.read.id)
+      if (!this.#place(crowd, waiter, link, false)) this.#sendOnCaller(crowd, [waiter])
+    }
+    this.#tidy(crowd)
+  }
+
+  #sendAhead(crowd: Crowd): void {
+    const callers = [...(crowd.flight?.recall() ?? []), ...crowd.next.splice(0), ...(crowd.parked ?? [])]
+    for (const [place, waiter] of callers.entries()) this.#count(crowd.read.id, waiter, place > 0)
+    if (callers.length > 0) this.#sendOnCaller(crowd, callers)
+    crowd.flight = crowd.parked = undefined
+    this.#tidy(crowd)
+  }
+
+  #count(id: string, waiter: Waiter, isShared: boolean): void {
+    if (waiter.isCounted) return
+    waiter.isCounted = true
+    this.#parts.hotness.read(id, 'client', isShared)
+    if (isShared) this.#parts.tier.admission.earn(1)
+  }
+
+  #crowdOf(read: HeldRead): Crowd {
+    const crowds = this.#crowds.get(read.id)
+    const known = crowds?.find((crowd) => crowd.read.signature === read.signature)
+    if (known) return known
+    const crowd: Crowd = { read, flight: undefined, next: [], parked: undefined }
+    this.#crowds.set(read.id, crowds ? [...crowds, crowd] : [crowd])
+    return crowd
+  }
+
+  #tidy(crowd: Crowd): void {
+    if (crowd.flight !== undefined || crowd.parked?.size) return
+    const { id } = crowd.read
+    const others = this.#crowds.get(id)?.filter((other) => other !== crowd) ?? []
+    if (others.length > 0) this.#crowds.set(id, others)
+    else this.#crowds.delete(id)
+  }
+}

@@ -1,0 +1,117 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
+import type { Clock } from '../base/clock.js'
+import type { SentArgument } from '../driver/command.js'
+import type { Topology } from '../driver/topology.js'
+import type { Link } from './link.js'
+
+const ROUND_MS = 250
+/** While the server has room, its keys need only stay younger than those that nobody reads. */
+const ROOMY_ROUND_MS = 2000
+const ROOMY_SHARE = 0.5
+const KEYS_PER_ROUND = 1000
+/** Under LFU, a key is named once for each use, up to this many times. */
+const MOST_REPEATS = 8
+/** How often a server that evicts nothing is asked whether that has changed. */
+const ASK_AGAIN_MS = 5000
+
+/** What a server does when it is full. */
+interface Pressure {
+  roundMs: number | undefined
+  countsUses: boolean
+  askAt: number
+}
+
+/**
+ * Tells Redis of the keys that are being served here. It never sees a hit, so under an LRU or LFU policy it would
+ * take the app's hottest keys for its coldest, and evict them first. Each round touches the keys that have waited
+ * longest, which bounds the cost; a server that does not evict by use gets no TOUCH at all.
+ */
+export class Touches {
+  readonly #topology: Topology
+  readonly #clock: Clock
+  readonly #maxKeys: number
+  readonly #byLink = new Map<Link, Map<string, number>>()
+  readonly #pressures = new WeakMap<Link, Pressure>()
+  readonly #timers = new Set<NodeJS.Timeout>()
+
+  constructor(topology: Topology, clock: Clock, maxKeys: number) {
+    this.#topology = topology
+    this.#clock = clock
+    this.#maxKeys = maxKeys
+  }
+
+  /** A copy of this key has been used. */
+  add(link: Link, name: string, now: number): void {
+    const pressure = this.#pressures.get(link)
+    if (pressure !== undefined && pressure.roundMs === undefined && now < pressure.askAt) return
+    const uses = this.#byLink.get(link) ?? this.#begin(link)
+    const before = uses.get(name)
+    if (before !== undefined || uses.size < this.#maxKeys) uses.set(name, (before ?? 0) + 1)
+  }
+
+  close(): void {
+    for (const timer of this.#timers) clearTimeout(timer)
+  }
+
+  #begin(link: Link): Map<string, number> {
+    const uses = new Map<string, number>()
+    this.#byLink.set(link, uses)
+    this.#schedule(link, uses, 0)
+    return uses
+  }
+
+  #schedule(link: Link, uses: Map<string, number>, waitedMs: number): void {
+    const timer = later(ROUND_MS, async () => {
+      this.#timers.delete(timer)
+      const { roundMs, countsUses } = await this.#pressureOn(link)
+      const isDue = waitedMs + ROUND_MS >= (roundMs ?? 0)
+      if (roundMs !== undefined && isDue) this.#touch(link, uses, countsUses)
+      if (roundMs === undefined || uses.size === 0 || !link.reader.isOpen) this.#byLink.delete(link)
+      else this.#schedule(link, uses, isDue ? 0 : waitedMs + ROUND_MS)
+    })
+    this.#timers.add(timer)
+  }
+
+  /** A server that does not say is taken to be full, and to evict by recency. */
+  async #pressureOn(link: Link): Promise<Pressure> {
+    const known = this.#pressures.get(link)
+    const now = this.#clock.now()
+    if (known && now < known.askAt) return known
+    const mayAsk = link.terms?.server.runId !== undefined
+    const info = mayAsk ? String(await link.reader.send('info', ['memory']).catch(() => '')) : ''
+    const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1]
+    const [policy = 'lru', limit, used] = [
+      field('maxmemory_policy'),
+      Number(field('maxmemory')),
+      Number(field('used_memory')),
+    ]
+    const evicts = limit !== 0 && /lru|lfu/.test(policy)
+    const roundMs = evicts ? (used < limit * ROOMY_SHARE ? ROOMY_ROUND_MS : ROUND_MS) : undefined
+    const askAt = now + (roundMs === ROOMY_ROUND_MS ? ROUND_MS * 2 : ASK_AGAIN_MS)
+    const pressure = { roundMs, countsUses: policy.endsWith('lfu'), askAt }
+    this.#pressures.set(link, pressure)
+    return pressure
+  }
+
+  #touch(link: Link, uses: Map<string, number>, countsUses: boolean): void {
+    const bySlot = new Map<number, SentArgument[]>()
+    let left = KEYS_PER_ROUND
+    for (const [name, count] of uses) {
+      if (left-- === 0) break
+      uses.delete(name)
+      const slot = this.#topology.slotOf(name)
+      const keys = bySlot.get(slot) ?? []
+      bySlot.set(slot, keys)
+      keys.push(
+        ...Array(countsUses ? Math.min(count, MOST_REPEATS) : 1).fill(this.#topology.argumentOf(name)),
+      )
+    }
+    for (const keys of bySlot.values()) {
+      link.reader.send('touch', keys).catch(() => {
+        // An ACL that denies it would log each try.
+        this.#pressures.set(link, { roundMs: undefined, countsUses, askAt: this.#clock.now() + ASK_AGAIN_MS })
+      })
+    }
+  }
+}

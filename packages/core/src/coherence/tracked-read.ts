@@ -1,0 +1,58 @@
+import type { Lease } from '../local/copy.js'
+import type { Fill } from '../local/fills.js'
+import type { FillListener, FillRequest } from './fill-request.js'
+import type { Link } from './link.js'
+
+/** One read over a link, with the key's TTL. Redis announces an expiry only when it gets round to it, minutes late. */
+export class TrackedRead implements Fill {
+  readonly name: string
+  readonly signature: string
+  readonly lease: Lease
+  readonly link: Link
+  readonly sentAt: number
+  readonly #writes: number
+  expiresAt = Number.POSITIVE_INFINITY
+  fence: number
+  isAnnounced: boolean
+  isVoid = false
+  /** The reply to PTTL, which is sent before the read. A change between the two is announced, and voids both. */
+  ttl: unknown = undefined
+  listener: FillListener | undefined
+
+  constructor(
+    { name, signature }: FillRequest,
+    link: Link,
+    fence: number,
+    now: number,
+    listener?: FillListener,
+  ) {
+    this.name = name
+    this.signature = signature
+    this.link = link
+    this.lease = link.lease
+    this.fence = fence
+    this.sentAt = now
+    this.isAnnounced = link.terms?.mode === 'tracking'
+    this.listener = listener
+    this.#writes = link.reader.writes
+  }
+
+  /** Until it has, a caller who joins it gets what a read of its own would have got. */
+  get hasLeft(): boolean {
+    return this.link.reader.writes !== this.#writes
+  }
+
+  mayHaveRun(): boolean {
+    const { terms, reader } = this.link
+    // On one connection, Redis's announcements and its replies come in the order in which things happened.
+    return terms?.receiver === reader && terms.mode === 'tracking' ? this.ttl !== undefined : this.hasLeft
+  }
+
+  /** Lets the callers go. The read still becomes the copy, if nothing voids it. */
+  readonly abandon = (): void => {
+    const { listener } = this
+    this.listener = undefined
+    listener?.onNoAnswer()
+    listener?.onEnd()
+  }
+}

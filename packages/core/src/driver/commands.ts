@@ -1,0 +1,238 @@
+import type { Clock } from '../base/clock.js'
+import { afterDeadline, withDeadline } from '../base/deadline.js'
+import type { HotkeepError } from '../base/errors.js'
+import type { Events } from '../base/events.js'
+import type { Argument, Script } from '../base/script.js'
+import { Breaker, unavailable } from './breaker.js'
+import { type Identity, isSameServer } from './identity.js'
+import type { RedisNode } from './node.js'
+import { isRedirect, isRefusal, isReplyError } from './refusal.js'
+import { scanNodes } from './scan.js'
+import type { Topology } from './topology.js'
+
+/** How long the very first connections may take, DNS, TLS and a Cluster's discovery included. */
+const STARTUP_MS = 2000
+const REPORT_EVERY_MS = 10_000
+
+/** A key's name, which stands for the node that owns it, or a node. */
+type Target = string | RedisNode
+
+/**
+ * Sends the SDK's own commands, over one connection to each node. Commands to a node run in the order
+ * of the calls. None is queued through an outage or sent again after one, and every one settles.
+ */
+export class Commands {
+  readonly topology: Topology
+  readonly timeoutMs: number
+  readonly #clock: Clock
+  readonly #events: Events
+  readonly #breakers = new Map<RedisNode, Breaker>()
+  /** Calls that wait for the caller's client to connect. */
+  #parked: (() => void)[] = []
+  #cancelWait: (() => void) | undefined
+  /** Set once a wait for the caller's client has run out, so that one outage costs one wait. */
+  #disconnected: HotkeepError | undefined
+  #startupEnd: number | undefined
+  #reportAt = 0
+  #closed = false
+
+  constructor(topology: Topology, clock: Clock, events: Events, timeoutMs: number) {
+    this.topology = topology
+    this.timeoutMs = timeoutMs
+    this.#clock = clock
+    this.#events = events
+    topology.onChange(() => this.#onTopologyChange())
+  }
+
+  /** The nodes whose breaker is open. */
+  get openBreakers(): number {
+    return [...this.#breakers.values()].filter((breaker) => breaker.outage).length
+  }
+
+  /** The time on the clock of the node that owns the key, in milliseconds. */
+  now(name: string): number {
+    return this.#clock.now() + this.offsetOf(name)
+  }
+
+  /** That clock less ours. */
+  offsetOf(name: string): number {
+    const node = this.topology.nodeOf(name)
+    return (node && this.#breakers.get(node)?.offset) ?? Date.now() - this.#clock.now()
+  }
+
+  /** Strings in the reply are Buffers. Rejects with Redis's own error, or with `REDIS_UNAVAILABLE`. */
+  send(target: Target, command: string, args: Argument[]): Promise<unknown> {
+    if (this.#closed) return Promise.reject(unavailable('the cache is closed'))
+    const node = typeof target === 'string' ? this.topology.nodeOf(target) : target
+    if (!node || node.gone) return this.#whenConnected(() => this.send(target, command, args))
+    return this.#breakerOf(node)
+      .send(command, this.topology.prefixed(command, args))
+      .catch((error) => this.#recover(error, command, args))
+  }
+
+  /** All `keys` must share a slot. A script that the server has forgotten runs late, so out of order. */
+  run(script: Script, keys: string[], args: Argument[]): Promise<unknown> {
+    const target = keys[0] ?? ''
+    return this.send(target, 'evalsha', [script.sha, keys.length, ...keys, ...args]).catch((error) => {
+      if (!isReplyError(error) || !error.message.startsWith('NOSCRIPT')) throw error
+      return this.runInOrder(script, keys, args)
+    })
+  }
+
+  /** Sends the script's text, so that it keeps its place among the commands around it. */
+  runInOrder(script: Script, keys: string[], args: Argument[]): Promise<unknown> {
+    return this.send(keys[0] ?? '', 'eval', [script.source, keys.length, ...keys, ...args])
+  }
+
+  /** The keys that start with `prefix`, as `scanNodes` gives them, once the caller's client is connected. */
+  async *scan(prefix: string): AsyncGenerator<string[]> {
+    await this.#connected()
+    yield* scanNodes(this.topology, prefix, (node, args) => this.send(node, 'scan', args))
+  }
+
+  /** Opens the connection to the key's node, unless that is open or known to be down. The result never rejects. */
+  open(name: string): Promise<unknown> | undefined {
+    const node = this.topology.nodeOf(name)
+    return node && !this.#closed ? this.#breakerOf(node).open() : undefined
+  }
+
+  /** Whether this server is the one that answers the commands for the node, so that `now` is its time. */
+  isInStepWith(node: RedisNode, server: Identity): boolean {
+    const breaker = this.#breakers.get(node)
+    return (
+      breaker?.keepInStep() === true && breaker.server !== undefined && isSameServer(breaker.server, server)
+    )
+  }
+
+  /** Splits items into groups of at most `size` whose keys can share a command. */
+  group<Item>(items: readonly Item[], nameOf: (item: Item) => string, size: number): Item[][] {
+    const groups: Item[][] = []
+    if (!this.topology.isCluster) {
+      for (let start = 0; start < items.length; start += size) groups.push(items.slice(start, start + size))
+      return groups
+    }
+    const filling = new Map<number, Item[]>()
+    for (const item of items) {
+      const slot = this.topology.slotOf(nameOf(item))
+      const group = filling.get(slot)
+      if (group && group.length < size) {
+        group.push(item)
+      } else {
+        const fresh = [item]
+        groups.push(fresh)
+        filling.set(slot, fresh)
+      }
+    }
+    return groups
+  }
+
+  close(): void {
+    this.#closed = true
+    for (const [node, breaker] of this.#breakers) this.#retire(node, breaker)
+    this.#unpark()
+  }
+
+  #breakerOf(node: RedisNode): Breaker {
+    let breaker = this.#breakers.get(node)
+    if (!breaker) {
+      breaker = new Breaker(node, {
+        clock: this.#clock,
+        timeoutMs: this.timeoutMs,
+        connectTimeoutMs: () => this.#connectMs(),
+        onOutage: (error, first) => {
+          if (first) this.#events.emit('error', error)
+          this.topology.refresh()
+        },
+      })
+      this.#breakers.set(node, breaker)
+    }
+    return breaker
+  }
+
+  #connectMs(): number {
+    if (this.#startupEnd === 0) return this.timeoutMs
+    this.#startupEnd ??= this.#clock.now() + STARTUP_MS
+    const left = Math.round(this.#startupEnd - this.#clock.now())
+    if (left <= 0) this.#startupEnd = 0
+    return Math.max(left, this.timeoutMs)
+  }
+
+  /** The caller's Cluster client follows a redirect, and learns the new slot map from it. */
+  #recover(error: unknown, command: string, args: Argument[]): Promise<unknown> {
+    if (isRefusal(error) && !error.message.startsWith('NOSCRIPT')) this.#report(command, error)
+    if (isReplyError(error) && /^(READONLY|CLUSTERDOWN)/.test(error.message)) this.topology.refresh()
+    if (!this.topology.isCluster || !isRedirect(error)) throw error
+    const reply = this.topology.sendAsCaller(command, args)
+    return withDeadline(reply, Math.max(STARTUP_MS, this.timeoutMs), 'A command to a moving slot')
+  }
+
+  /** Reads go on without Redis, so a missing permission or a full server could otherwise pass unnoticed. */
+  #report(command: string, error: Error): void {
+    if (this.#clock.now() < this.#reportAt) return
+    this.#reportAt = this.#clock.now() + REPORT_EVERY_MS
+    // The reply to an unknown command quotes its arguments.
+    const [reason] = error.message.split(', with args')
+    this.#events.fail('REDIS_REFUSED', `Redis refused ${command.toUpperCase()}`, reason)
+  }
+
+  async #connected(): Promise<void> {
+    if (this.topology.nodes().length === 0) await this.#whenConnected(() => this.#connected())
+  }
+
+  #whenConnected<Reply>(retry: () => Promise<Reply>): Promise<Reply> {
+    if (this.topology.unsupported) return Promise.reject(unavailable(this.topology.unsupported))
+    this.topology.wake()
+    const { status } = this.topology
+    if (this.#closed || status === 'end') return Promise.reject(unavailable('the client is closed'))
+    if (status === 'ready') {
+      this.topology.refresh()
+      return Promise.reject(unavailable('no known node serves the key'))
+    }
+    if (this.#disconnected) return Promise.reject(this.#disconnected)
+    this.#cancelWait ??= this.#waitForCaller()
+    return new Promise((resolve) => this.#parked.push(() => resolve(retry())))
+  }
+
+  /** The wait ends early when an attempt to connect fails: a blip is worth waiting out, an outage is not. */
+  #waitForCaller(): () => void {
+    const giveUp = () => {
+      this.#disconnected = unavailable('the client is not connected')
+      this.#events.emit('error', this.#disconnected)
+      this.#unpark()
+    }
+    const cancel = afterDeadline(
+      this.topology.status === 'reconnecting' ? this.timeoutMs : this.#connectMs(),
+      giveUp,
+    )
+    const stopListening = this.topology.onClient('close', giveUp)
+    return () => {
+      cancel()
+      stopListening()
+    }
+  }
+
+  #unpark(): void {
+    const parked = this.#parked
+    this.#parked = []
+    this.#cancelWait?.()
+    this.#cancelWait = undefined
+    for (const retry of parked) retry()
+  }
+
+  #onTopologyChange(): void {
+    for (const [node, breaker] of this.#breakers) {
+      if (!node.gone) continue
+      this.#startupEnd = 0
+      this.#disconnected ??= breaker.outage
+      this.#retire(node, breaker)
+    }
+    if (this.topology.nodes().length === 0) return
+    this.#disconnected = undefined
+    this.#unpark()
+  }
+
+  #retire(node: RedisNode, breaker: Breaker): void {
+    this.#breakers.delete(node)
+    breaker.close()
+  }
+}

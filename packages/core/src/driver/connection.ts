@@ -1,0 +1,240 @@
+import { clearInterval, setImmediate } from 'node:timers'
+import { every, inBackground } from '../base/background.js'
+import { HotkeepError, messageOf } from '../base/errors.js'
+import type { Argument } from '../base/script.js'
+import {
+  type Command,
+  isBytes,
+  type KeyRead,
+  makeCommand,
+  type Reading,
+  type SentArgument,
+  sendRead,
+} from './command.js'
+import { duplicate } from './duplicate.js'
+import { expectReply, libraryOf, type Socketed, type Unanswered } from './internals.js'
+import { peerOf, type RedisNode } from './node.js'
+import { isReplyError } from './refusal.js'
+import { Watchdog } from './watchdog.js'
+
+export const TRACKING_CHANNEL = '__redis__:invalidate'
+
+/** Nothing comes back while a large command uploads, so it gets the time that a slow link would need. */
+const SLOW_LINK_BYTES_PER_MS = 1000
+const LARGE_BYTES = 16_384
+const CLOSED = 'the connection was closed'
+const CLOSED_EARLY = `${CLOSED} before its first answer, as a proxy such as twemproxy does on a command that it lacks`
+
+export interface ConnectionOptions {
+  /** Follows `hotkeep:` in `CLIENT LIST`. */
+  name: string
+  /** The silence, while a reply is due, that ends the connection. */
+  timeoutMs: number
+  /** The same until it is open. Default `timeoutMs`. */
+  connectTimeoutMs?: number
+  /** Default: the caller's. */
+  db?: number
+  /** Speaks the caller's protocol, so that `read` gives the caller's shapes. Otherwise it speaks RESP2. */
+  likeCaller?: boolean
+  /** Commands wait for the end of the event loop's turn, and not just of the tick, so that more share a write. */
+  batchesTurns?: boolean
+  /** Sends a PING this often, for a connection that only listens. */
+  pingMs?: number
+  /** Lets the process exit while the connection is open. */
+  unref?: boolean
+  /** A shorter silence, which is only reported: once at each of the watchdog's ticks while it lasts. */
+  stall?: { afterMs(): number; onStall(): void }
+  onMessage?(channel: string, message: Buffer): void
+  /** Key tracking has announced these keys, or with null all of them. */
+  onInvalidation?(keys: Buffer[] | null): void
+  /** Called once, unless `close` came first. Its code is `TIMEOUT` or `DISCONNECTED`, or Redis refused the login. */
+  onEnd(error: Error): void
+}
+
+/**
+ * One of the SDK's own connections, which lives once. Commands run in the order of their calls, those of one
+ * tick leave in one write, and each settles. Keys are physical, and strings in replies are Buffers.
+ * It belongs to no request, and tracers see only the reads that ask for it.
+ */
+export class Connection {
+  /** Resolves when commands can leave. It never rejects: a failure goes to `onEnd`, and to each command. */
+  readonly opened: Promise<void>
+  /** Counts its writes to the socket. A command has left once this differs from what it was at the call. */
+  writes = 0
+  readonly #redis: Socketed
+  readonly #options: ConnectionOptions
+  readonly #watchdog: Watchdog
+  readonly #toWritable: Command['toWritable']
+  readonly #pinger: NodeJS.Timeout | undefined
+  /** Undefined once it is open. */
+  #early: Unanswered[] | undefined = []
+  #unwritten: (string | Buffer)[] = []
+  #uploadMs = 0
+  #cause: Error | undefined
+  #ended: Error | undefined
+
+  constructor(node: RedisNode, options: ConnectionOptions) {
+    const redis = duplicate(node, options.name, options.likeCaller ?? false, options.db)
+    this.#redis = redis
+    this.#options = options
+    this.#toWritable = makeCommand(redis, '', []).toWritable
+    this.#watchdog = new Watchdog({
+      progress: () =>
+        this.#early || redis.commandQueue.length > 0 ? (redis.stream?.bytesRead ?? 0) : undefined,
+      patienceMs: () => options.stall?.afterMs() ?? options.timeoutMs,
+      onSilence: (ms) => this.#onSilence(ms),
+    })
+    const deliver = (channel: Buffer, message: Buffer) => this.#deliver(channel.toString(), message)
+    redis.on('messageBuffer', deliver).on('smessageBuffer', deliver)
+    redis.on('close', () => this.#lose())
+    redis.on('error', (error) => {
+      this.#cause ??= error
+    })
+    if (options.unref) redis.on('connect', () => redis.stream.unref())
+    if (options.pingMs) this.#pinger = every(options.pingMs, () => this.send('ping').catch(() => {}))
+    this.opened = inBackground(() => redis.connect().then(this.#onOpen, () => void this.#lose()))
+    this.#watchdog.start()
+  }
+
+  get isOpen(): boolean {
+    return this.#early === undefined && this.#ended === undefined
+  }
+
+  /** Whether this connection, once open, can hear the invalidations of its own reads. */
+  get hearsPushes(): boolean {
+    return this.#redis.condition?.protocol === 3 && this.#redis.dataHandler?.returnPush !== undefined
+  }
+
+  /** The address and port that the socket has reached. */
+  get peer(): string {
+    return peerOf(this.#redis.stream)
+  }
+
+  /** Rejects with Redis's own error, or with the one that ended the connection. */
+  send(name: string, args: readonly Argument[] = []): Promise<unknown> {
+    return new Promise((resolve, reject) => this.post(name, args, resolve, reject))
+  }
+
+  /** Like `send`, but `resolve` runs before the next reply or message is looked at. `reject` may run twice. */
+  post(
+    name: string,
+    args: readonly Argument[],
+    resolve: (reply: unknown) => void,
+    reject: (error: Error) => void,
+  ): void {
+    const fail = (error: Error) => reject(isReplyError(error) ? error : this.#lose())
+    this.#enqueue({ name, args, resolve, reject: fail })
+  }
+
+  /** Only while it is open. With `isTraced`, tracers see the read as they would on the caller's client. */
+  read(key: SentArgument, { name, args, buffers }: KeyRead, isTraced: boolean): Reading {
+    const redis = this.#redis
+    return sendRead(makeCommand(redis, name, [key, ...args], buffers), (command) => {
+      if (isTraced) return libraryOf(redis).sendCommand?.call(redis, command, this.#socket)
+      command.setReplyContext?.(redis.condition)
+      this.#enqueue(command)
+      return command.promise
+    })
+  }
+
+  /** Writes now what would otherwise wait for others. */
+  readonly flush = (): void => {
+    const chunks = this.#unwritten
+    if (chunks.length === 0) return
+    const { stream } = this.#redis
+    this.#unwritten = []
+    this.writes++
+    stream.cork()
+    for (const chunk of chunks) stream.write(chunk)
+    stream.uncork()
+    this.#watchdog.start()
+  }
+
+  /** Ends it at once. What has been sent is written first, and what is unanswered rejects. */
+  close(): void {
+    this.flush()
+    this.#end(new HotkeepError('DISCONNECTED', CLOSED))
+  }
+
+  readonly #socket = {
+    write: (chunk: string | Buffer): void => {
+      const chunks = this.#unwritten
+      const last = chunks[chunks.length - 1]
+      if (last === undefined) (this.#options.batchesTurns ? setImmediate : process.nextTick)(this.flush)
+      if (chunk.length >= LARGE_BYTES)
+        this.#uploadMs = Math.max(this.#uploadMs, chunk.length / SLOW_LINK_BYTES_PER_MS)
+      const canJoin = typeof chunk === 'string' && typeof last === 'string' && last.length < LARGE_BYTES
+      if (canJoin) chunks[chunks.length - 1] = last + chunk
+      else chunks.push(chunk)
+    },
+  }
+
+  #enqueue(command: Unanswered): void {
+    if (this.#ended) return command.reject(this.#ended)
+    if (this.#early) return void this.#early.push(command)
+    const args = command.args.map((arg) => (typeof arg === 'number' ? String(arg) : arg))
+    if (this.#redis.commandQueue.length === 0) this.#uploadMs = 0
+    this.#socket.write(
+      this.#toWritable.call({ name: command.name, args, bufferMode: args.some(isBytes) }, undefined),
+    )
+    expectReply(this.#redis, command)
+  }
+
+  readonly #onOpen = (): void => {
+    if (this.#ended) return void this.#redis.stream.destroy()
+    const { dataHandler } = this.#redis
+    const returnPush = dataHandler?.returnPush?.bind(dataHandler)
+    // ioredis passes on the pushes of pub/sub, and drops those of key tracking.
+    if (dataHandler && returnPush) {
+      dataHandler.returnPush = (push) =>
+        String(push[0]) === 'invalidate' ? this.#deliver(TRACKING_CHANNEL, push[1]) : returnPush(push)
+    }
+    const early = this.#early ?? []
+    this.#early = undefined
+    this.#watchdog.stop()
+    for (const command of early) this.#enqueue(command)
+    this.flush()
+  }
+
+  #deliver(channel: string, message: unknown): void {
+    if (this.#ended) return
+    if (Buffer.isBuffer(message)) this.#options.onMessage?.(channel, message)
+    else if (channel === TRACKING_CHANNEL) this.#options.onInvalidation?.(message as Buffer[] | null)
+  }
+
+  #onSilence(ms: number): void {
+    const { timeoutMs, connectTimeoutMs = timeoutMs, stall } = this.#options
+    const limit = this.#early ? connectTimeoutMs : timeoutMs + Math.ceil(this.#uploadMs)
+    if (ms >= limit) this.#fail(new HotkeepError('TIMEOUT', `no answer within ${limit} ms`))
+    else if (stall && ms >= stall.afterMs()) stall.onStall()
+  }
+
+  /** The socket has closed. Returns the error that stands for that. */
+  #lose(): Error {
+    const cause = this.#cause
+    const wasHeard = this.#redis.stream?.bytesRead !== 0
+    const reason = cause ? messageOf(cause) : wasHeard ? CLOSED : CLOSED_EARLY
+    if (!this.#ended) this.#fail(isReplyError(cause) ? cause : new HotkeepError('DISCONNECTED', reason))
+    return this.#ended as Error
+  }
+
+  #fail(error: Error): void {
+    if (this.#end(error)) inBackground(() => this.#options.onEnd(error))
+  }
+
+  #end(error: Error): boolean {
+    if (this.#ended) return false
+    const redis = this.#redis
+    this.#ended = error
+    this.#unwritten = []
+    this.#watchdog.stop()
+    clearInterval(this.#pinger)
+    // `disconnect()` alone waits for a server that may be silent.
+    if (redis.stream) redis.stream.destroy()
+    else if (redis.status !== 'end') redis.disconnect()
+    // They stay in ioredis's queue, as it may be in the middle of a packet of replies.
+    for (const command of this.#early ?? redis.commandQueue.toArray().map((item) => item.command))
+      command.reject(error)
+    return true
+  }
+}

@@ -1,0 +1,48 @@
+import type { RedisOptions } from 'ioredis'
+import type { Command } from './command.js'
+import { expectReply, type Socketed } from './internals.js'
+import type { RedisNode } from './node.js'
+
+/** It lives once: a command that is queued or resent across a reconnect could run long after its guard has lapsed. */
+const OWN_OPTIONS: RedisOptions = {
+  lazyConnect: true,
+  enableOfflineQueue: false,
+  enableAutoPipelining: false,
+  autoResubscribe: false,
+  retryStrategy: () => null,
+  reconnectOnError: null,
+  maintNotifications: 'disabled',
+  himportFieldsets: [],
+  readOnly: false,
+  showFriendlyErrorStack: false,
+  disableClientInfo: true,
+  keyPrefix: '',
+  // The SDK sets its own deadlines.
+  enableReadyCheck: false,
+  commandTimeout: undefined,
+  socketTimeout: undefined,
+  disconnectTimeout: 0,
+}
+
+/** RESP2 gives the same replies on every ioredis and server. */
+const PLAIN_REPLIES: RedisOptions = { protocol: 2, replyMapping: 'legacy', stringNumbers: false }
+
+/** An ioredis connection to the node with the caller's login and transport, not yet connected. */
+export function duplicate(node: RedisNode, name: string, likeCaller: boolean, db?: number): Socketed {
+  const redis = node.callers.duplicate({
+    ...node.endpoint,
+    ...OWN_OPTIONS,
+    ...(likeCaller ? undefined : PLAIN_REPLIES),
+    ...(db === undefined ? undefined : { db }),
+    connectionName: `hotkeep:${name}`,
+  }) as unknown as Socketed
+  // ioredis's own handshake comes here, and so passes no tracer either.
+  redis.sendCommand = (command: Command) => {
+    if (redis.stream?.writable) {
+      redis.stream.write(command.toWritable(redis.stream))
+      expectReply(redis, command)
+    } else command.reject(new Error('the connection was closed'))
+    return command.promise
+  }
+  return redis
+}

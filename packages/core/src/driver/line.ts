@@ -1,0 +1,88 @@
+import type { Argument } from '../base/script.js'
+import { Connection, type ConnectionOptions } from './connection.js'
+import type { RedisNode } from './node.js'
+import { Reconnecting } from './reconnect.js'
+import { isDenial } from './refusal.js'
+
+const QUIET_MS = 5000
+const PACE = { firstMs: 250, lastMs: 2000 }
+/** Trying again soon after a denial would only fill the server's ACL log. */
+export const DENIED_RETRY_MS = 30_000
+/** Unanswered bytes at which further commands are refused: nothing queues without bound. */
+const MAX_PENDING_BYTES = 8 << 20
+/** What a waiting command takes beyond its own bytes. */
+const COMMAND_BYTES = 512
+
+export interface LineOptions extends Pick<ConnectionOptions, 'name' | 'unref' | 'onMessage'> {
+  /** The node to be connected to. Undefined closes the line. */
+  pick(): RedisNode | undefined
+  /** Runs on each new connection. The line is ready when it has resolved. */
+  prepare?(connection: Connection): Promise<unknown>
+  onReady?(): void
+  onFailure?(error: unknown): void
+}
+
+/** A connection for best-effort messages, in db 0. It follows a node, and is replaced when it breaks or goes silent. */
+export class Line {
+  ready = false
+  readonly #options: LineOptions
+  readonly #connections = new Reconnecting(() => this.#open(), PACE)
+  #node: RedisNode | undefined
+  #pendingBytes = 0
+
+  constructor(options: LineOptions) {
+    this.#options = options
+  }
+
+  /** Connects, moves or closes, as `pick` now wants. A failure is waited out first, wherever it leads. */
+  follow(): void {
+    const node = this.#options.pick()
+    if (node === undefined || this.#node?.gone || (this.#connections.current && node !== this.#node))
+      this.close()
+    if (node) this.#connections.connect()
+  }
+
+  /** Undefined if there is no connection, or it is backed up. */
+  send(name: string, args: readonly Argument[]): Promise<unknown> | undefined {
+    const connection = this.#connections.current
+    if (!connection || this.#pendingBytes > MAX_PENDING_BYTES) return undefined
+    const bytes = args.reduce<number>(
+      (sum, arg) => sum + (typeof arg === 'number' ? 0 : arg.length),
+      COMMAND_BYTES,
+    )
+    this.#pendingBytes += bytes
+    return connection.send(name, args).finally(() => {
+      this.#pendingBytes -= bytes
+    })
+  }
+
+  close(): void {
+    this.ready = false
+    this.#node = undefined
+    this.#connections.stop()?.close()
+  }
+
+  #open(): Connection | undefined {
+    const { name, unref, onMessage, pick, prepare, onReady, onFailure } = this.#options
+    this.#node = pick()
+    if (this.#node === undefined) return undefined
+    const fail = (error: unknown) => {
+      if (connection !== this.#connections.current) return
+      this.ready = false
+      this.#connections.failed(isDenial(error) ? DENIED_RETRY_MS : 0)
+      connection.close()
+      onFailure?.(error)
+    }
+    const timing = { timeoutMs: QUIET_MS, pingMs: QUIET_MS }
+    const connection = new Connection(this.#node, { name, unref, onMessage, ...timing, db: 0, onEnd: fail })
+    connection.opened
+      .then(() => prepare?.(connection))
+      .then(() => {
+        if (!connection.isOpen) return
+        this.ready = true
+        this.#connections.succeeded()
+        onReady?.()
+      }, fail)
+    return connection
+  }
+}

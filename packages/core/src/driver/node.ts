@@ -1,0 +1,72 @@
+import type { Socket } from 'node:net'
+import type { RedisOptions } from 'ioredis'
+import { type Command, type IssuedCommand, makeCommand } from './command.js'
+import { expectReply, type Socketed } from './internals.js'
+
+/** Looking through a longer queue would cost more than a command behind it can save. */
+const MOST_INSPECTED = 1024
+
+/** One master, for as long as the caller's client stays connected to it. */
+export class RedisNode {
+  /** `host:port`, or a socket's path. */
+  readonly address: string
+  /** Set for good when the caller's client loses or leaves the node. Close every connection to it then. */
+  gone = false
+  /** The caller's own connection to the node. For the driver alone. */
+  readonly callers: Socketed
+  /** What leads a duplicate of that connection to this very node. For the driver alone. */
+  readonly endpoint: RedisOptions
+
+  constructor(callers: Socketed, db: number) {
+    this.callers = callers
+    this.endpoint = { db, ...(callers.options.sentinels && sentinelEndpoint(callers)) }
+    const { path, host, port } = { ...callers.options, ...this.endpoint }
+    this.address = path || `${host}:${port}`
+  }
+
+  /** The address and port that the caller's socket has reached. */
+  get peer(): string {
+    return peerOf(this.callers.stream)
+  }
+
+  /** Whether the caller has yet to connect to this node, as a Cluster does only when it first needs to. */
+  get isUnused(): boolean {
+    return this.callers.status === 'wait'
+  }
+
+  /**
+   * Sends one of the SDK's commands on the caller's connection, behind all that it has been given, where no
+   * tracer sees it. `mayFollow` is shown the unanswered commands there, the plain client's too. Returns
+   * undefined, and sends nothing, if it refuses or the connection is not ready.
+   */
+  sendBehind(
+    name: string,
+    args: string[],
+    mayFollow: (commands: IssuedCommand[]) => boolean,
+  ): Promise<unknown> | undefined {
+    const { callers } = this
+    const { status, stream, commandQueue } = callers
+    if (status !== 'ready' || !stream.writable || commandQueue.length > MOST_INSPECTED) return undefined
+    if (!mayFollow(commandQueue.toArray().map(({ command }) => command as Command))) return undefined
+    const command = makeCommand(callers, name, args)
+    stream.write(command.toWritable(stream))
+    expectReply(callers, command)
+    return command.promise
+  }
+}
+
+export function peerOf({ remoteAddress, remotePort }: Socket): string {
+  return `${remoteAddress}:${remotePort}`
+}
+
+/** A duplicate that asked the sentinels itself could settle on another master than the caller's. */
+function sentinelEndpoint({ stream, options }: Socketed): RedisOptions {
+  // `_host` is the name that the socket was opened with, which a certificate is checked against.
+  const { _host, remoteAddress, remotePort } = stream as Socket & { _host?: string | null }
+  return {
+    sentinels: undefined,
+    host: _host ?? remoteAddress,
+    port: remotePort,
+    tls: options.enableTLSForSentinelMode ? options.tls : undefined,
+  }
+}

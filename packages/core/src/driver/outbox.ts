@@ -1,0 +1,81 @@
+import type { Socket } from 'node:net'
+// Imported, as an app's tests may fake the global one.
+import { setImmediate } from 'node:timers'
+import type { Command } from './command.js'
+import type { Socketed } from './internals.js'
+import type { Topology } from './topology.js'
+
+/** Corked commands leave at this number, so that Redis works on them while the next are being made. */
+const MOST_CORKED = 32
+
+/** An app may issue a write and exit in the same turn, and on a plain client that write has left by then. */
+const open = new Set<Outbox>()
+function flushAll(): void {
+  for (const outbox of open) outbox.flush()
+}
+
+/**
+ * Corks the caller's sockets, so that the commands of one event-loop turn leave in one system call. ioredis has
+ * queued each command as usual, so their order, their errors and what is resent all stay its own.
+ */
+export class Outbox {
+  /** Counts the flushes. A command that was held has left once this differs from what it was then. */
+  flushes = 0
+  /** Runs before each flush, and may add a last command. */
+  beforeFlush: (() => void) | undefined
+  readonly #topology: Topology
+  readonly #only: Socketed | undefined
+  readonly #corked: Socket[] = []
+  #commands = 0
+  #isScheduled = false
+
+  constructor(client: Socketed, topology: Topology) {
+    this.#topology = topology
+    this.#only = topology.isCluster ? undefined : client
+    if (open.add(this).size === 1) process.on('exit', flushAll)
+  }
+
+  /** Call it before a command is sent. On an idle connection that is most likely alone, and leaves at once. */
+  prepare(command: Command): void {
+    const connection = this.#connectionOf(command)
+    if (connection !== undefined && connection.commandQueue.length > 0) this.#cork(connection)
+  }
+
+  /** Call it before a command that must not leave before the next flush. */
+  hold(command: Command): void {
+    this.#cork(this.#connectionOf(command))
+  }
+
+  flush(): void {
+    this.beforeFlush?.()
+    this.flushes++
+    this.#commands = 0
+    while (this.#corked.length > 0) this.#corked.pop()?.uncork()
+  }
+
+  close(): void {
+    this.flush()
+    if (open.delete(this) && open.size === 0) process.off('exit', flushAll)
+  }
+
+  #connectionOf(command: Command): Socketed | undefined {
+    return this.#only ?? this.#topology.nodeAt(command.getSlot() ?? 0)?.callers
+  }
+
+  #cork(connection: Socketed | undefined): void {
+    if (this.#commands >= MOST_CORKED) this.flush()
+    this.#commands++
+    if (connection?.status === 'ready' && !this.#corked.includes(connection.stream)) {
+      connection.stream.cork()
+      this.#corked.push(connection.stream)
+    }
+    if (this.#isScheduled) return
+    this.#isScheduled = true
+    setImmediate(this.#endTurn)
+  }
+
+  readonly #endTurn = (): void => {
+    this.#isScheduled = false
+    this.flush()
+  }
+}

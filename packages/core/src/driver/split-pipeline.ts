@@ -1,0 +1,180 @@
+import type { Command } from './command.js'
+import type { Internals, Method, Pipeline } from './internals.js'
+
+/** Answers a call of one read method, or returns undefined, having done nothing, to leave it to ioredis. */
+export type Answer = (args: unknown[]) => Promise<unknown> | undefined
+
+export interface SplitOptions {
+  client: Internals
+  /** What a script's own retry goes through. */
+  wrapper: object
+  answers: Record<string, Answer>
+  isRead(command: Command): boolean
+  /** Names the node that a key, as a caller gives it, or a command is sent to. */
+  nodeOf(target: { key: unknown } | { command: Command }): unknown
+  /** A new pipeline of the client's own, which is observed. */
+  open(): Pipeline
+}
+
+/** A read that has been asked for, and for which ioredis has built nothing yet. */
+class Deferred {
+  readonly method: string
+  readonly args: unknown[]
+  readonly answer: Answer
+
+  constructor(method: string, args: unknown[], answer: Answer) {
+    this.method = method
+    this.args = args
+    this.answer = answer
+  }
+}
+
+type Result = [error: unknown, value?: unknown]
+
+/**
+ * The class of the pipelines that the wrapper hands out. It has the methods of ioredis's own, but only notes the
+ * reads that come before the first write. At `exec`, each of those is offered to its `Answer`. Everything else
+ * goes, in order, into a real pipeline, and the results are merged.
+ */
+export function splitPipelineClass(
+  options: SplitOptions,
+): new () => { addBatch(commands: unknown): unknown } {
+  const { client, wrapper, answers, isRead, nodeOf, open } = options
+  const base = Object.getPrototypeOf(open()) as Record<string, Method>
+
+  class SplitPipeline {
+    readonly isPipeline = true
+    readonly isCluster = client.isCluster
+    readonly options = client.options
+    readonly redis = wrapper
+    declare addBatch: (commands: unknown) => unknown
+    readonly #steps: (Deferred | Command)[] = []
+    #hasWrite = false
+    /** Set once this has become a mere front for a real pipeline. */
+    #whole: (Pipeline & { length?: number; multi?: Method }) | undefined
+    #result: Promise<Result[]> | undefined
+
+    static {
+      Object.setPrototypeOf(SplitPipeline.prototype, base)
+      for (const [method, answer] of Object.entries(answers)) {
+        if (!(method in base)) continue
+        const value = function (this: SplitPipeline, ...given: unknown[]) {
+          // ioredis would read an array or an object now, and the caller may change it before `exec`.
+          const args = given.every(isFinal) ? given : given.flat()
+          if (this.#hasWrite || !args.every(isFinal)) return (base[method] as Method).apply(this, given)
+          this.#steps.push(new Deferred(method, args, answer))
+          return this
+        }
+        Object.defineProperty(SplitPipeline.prototype, method, { value, configurable: true, writable: true })
+      }
+    }
+
+    constructor() {
+      for (const name in client.scriptsSet) this.#adopt(name)
+      for (const name of client.addedBuiltinSet) this.#adopt(name)
+    }
+
+    get length(): number {
+      return this.#whole?.length ?? this.#steps.length
+    }
+
+    sendCommand(command: Command): this {
+      this.#hasWrite ||= !isRead(command)
+      if (this.#whole) this.#whole.sendCommand(command)
+      else this.#steps.push(command)
+      return this
+    }
+
+    /** A transaction within a pipeline is left to ioredis, with all around it. */
+    multi(...args: unknown[]): this {
+      this.#becomeWhole().multi?.(...args)
+      return this
+    }
+
+    exec(callback?: unknown): unknown {
+      if (this.#whole || (!this.#result && !this.#maySplit())) return this.#becomeWhole().exec(callback)
+      this.#result ??= this.#split()
+      if (typeof callback === 'function') {
+        this.#result.then(
+          (results) => queueMicrotask(() => callback(null, results)),
+          (error: unknown) => queueMicrotask(() => callback(error)),
+        )
+      }
+      return this.#result
+    }
+
+    execBuffer(callback?: unknown): unknown {
+      return base.execBuffer?.call(this.#becomeWhole(), callback)
+    }
+
+    #adopt(name: string): void {
+      const [own, source] = [this, client] as unknown as [Record<string, unknown>, Record<string, unknown>]
+      own[name] = source[name]
+      own[`${name}Buffer`] = source[`${name}Buffer`]
+    }
+
+    /** A Cluster refuses a pipeline that spans nodes, and so must this, whatever is held. */
+    #maySplit(): boolean {
+      if (!this.#steps.some((step) => step instanceof Deferred)) return false
+      if (!this.isCluster) return true
+      const nodes = this.#steps.map((step) =>
+        nodeOf(
+          step instanceof Deferred
+            ? { key: step.args[Number(step.method.startsWith('call'))] }
+            : { command: step },
+        ),
+      )
+      return nodes.every((node) => node !== undefined && node === nodes[0])
+    }
+
+    #becomeWhole(): Pipeline & { multi?: Method } {
+      this.#hasWrite = true
+      this.#whole ??= open()
+      for (const step of this.#steps.splice(0)) add(this.#whole, step)
+      return this.#whole
+    }
+
+    #split(): Promise<Result[]> {
+      const steps = this.#steps
+      const results = new Array<Result>(steps.length)
+      return new Promise((resolve, reject) => {
+        let left = steps.length
+        const settle = (at: number, result: Result) => {
+          results[at] = result
+          if (--left === 0) resolve(results)
+        }
+        const places: number[] = []
+        let rest: Pipeline | undefined
+        for (let at = 0; at < steps.length; at++) {
+          const step = steps[at] as Deferred | Command
+          const reply = step instanceof Deferred ? step.answer(step.args) : undefined
+          if (reply === undefined) {
+            rest ??= open()
+            add(rest, step)
+            places.push(at)
+          } else {
+            reply.then(
+              (value) => settle(at, [null, value]),
+              (error: unknown) => settle(at, [error]),
+            )
+          }
+        }
+        const sent = rest?.exec() as Promise<Result[]> | undefined
+        sent?.then(
+          (rested) => places.forEach((at, index) => void settle(at, rested[index] as Result)),
+          reject,
+        )
+      })
+    }
+  }
+  return SplitPipeline
+}
+
+function add(pipeline: Pipeline, step: Deferred | Command): void {
+  if (step instanceof Deferred) (Reflect.get(pipeline, step.method) as Method).apply(pipeline, step.args)
+  else pipeline.sendCommand(step)
+}
+
+function isFinal(arg: unknown): boolean {
+  return typeof arg !== 'object' || Buffer.isBuffer(arg)
+}

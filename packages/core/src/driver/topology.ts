@@ -1,0 +1,202 @@
+import slotOfKey from 'cluster-key-slot'
+import { inBackground } from '../base/background.js'
+import type { Argument } from '../base/script.js'
+import { isBinaryId, keyBytes, keyId } from '../protocol/keys.js'
+import type { Client, Cluster, Redis } from './client.js'
+import { buildCommand, type SentArgument } from './command.js'
+import { type Internals, missingInternal, type Socketed } from './internals.js'
+import { listen } from './listeners.js'
+import { RedisNode } from './node.js'
+
+const CLIENT_EVENTS = ['ready', 'close', 'end', 'refresh', '+node', '-node']
+
+/**
+ * The masters that the caller's client is using right now, and how keys map to them. Nothing here
+ * discovers a server by itself, so the SDK contacts only what the caller's client knows.
+ */
+export class Topology {
+  /** Why the client cannot be worked with, if it cannot. It then never has a node. */
+  readonly unsupported: string | undefined
+  readonly isCluster: boolean
+  readonly db: number
+  readonly keyPrefix: Buffer
+  /** Goes up whenever a Cluster's slots move between nodes. */
+  layout = 0
+  readonly #caller: Internals
+  readonly #stopListening: () => void
+  readonly #listeners = new Set<() => void>()
+  /** By address in a Cluster; otherwise the only one, under ''. */
+  readonly #nodes = new Map<string, RedisNode>()
+  #stream: unknown
+  #slotRanges = ''
+  #closed = false
+
+  constructor(caller: Client) {
+    const missing = missingInternal(caller)
+    const { condition, options } = caller as Redis
+    this.#caller = caller as Internals
+    this.unsupported = missing && `the client lacks ${missing}, an internal of ioredis that hotkeep relies on`
+    this.isCluster = caller.isCluster
+    this.db = this.isCluster ? 0 : (condition?.select ?? options.db ?? 0)
+    this.keyPrefix = Buffer.from(options.keyPrefix ?? '')
+    this.#stopListening = listen(this.#caller, CLIENT_EVENTS, () => this.check())
+    this.check()
+  }
+
+  /** ioredis's word for the client's state, such as 'ready', 'reconnecting' or 'end'. */
+  get status(): string {
+    return this.#caller.status
+  }
+
+  /** Why there are no nodes, while there are none. */
+  get trouble(): string {
+    return this.unsupported ?? `the client is not connected (its status is '${this.status}')`
+  }
+
+  /** The masters. Empty while the caller's client is not connected. */
+  nodes(): RedisNode[] {
+    return [...this.#nodes.values()]
+  }
+
+  nodeOf(id: string): RedisNode | undefined {
+    return this.nodeAt(this.slotOf(id))
+  }
+
+  nodeAt(slot: number): RedisNode | undefined {
+    return this.#nodes.get(this.isCluster ? this.#ownerOf(slot) : '')
+  }
+
+  /** The same for a key as a caller gives it; undefined if it is no string or Buffer. */
+  nodeOfKey(key: unknown): RedisNode | undefined {
+    return typeof key === 'string' || Buffer.isBuffer(key) ? this.nodeOf(keyId(key)) : undefined
+  }
+
+  /** The node that carries a sharded channel, whose name takes no `keyPrefix`. */
+  nodeOfChannel(channel: string): RedisNode | undefined {
+    return this.nodeAt(slotOfKey(channel))
+  }
+
+  /** The key's Cluster slot; 0 for every key elsewhere. */
+  slotOf(id: string): number {
+    return this.isCluster ? slotOfKey(this.argumentOf(id)) : 0
+  }
+
+  /** Like `physical`, but text where that is the same, which ioredis sends faster. */
+  argumentOf(id: string): SentArgument {
+    return this.keyPrefix.length > 0 || isBinaryId(id) ? this.physical(id) : id
+  }
+
+  /** The key as Redis stores it. */
+  physical(id: string): Buffer {
+    return this.keyPrefix.length > 0 ? Buffer.concat([this.keyPrefix, keyBytes(id)]) : keyBytes(id)
+  }
+
+  /** The id of a key as Redis stores it; undefined if it lies outside the client's `keyPrefix`. */
+  idOf(physical: string | Buffer): string | undefined {
+    const { length } = this.keyPrefix
+    if (length === 0) return keyId(physical)
+    const bytes = typeof physical === 'string' ? Buffer.from(physical) : physical
+    return this.keyPrefix.equals(bytes.subarray(0, length)) ? keyId(bytes.subarray(length)) : undefined
+  }
+
+  /** `listener` runs after nodes have come or gone, or slots have moved. */
+  onChange(listener: () => void): void {
+    this.#listeners.add(listener)
+  }
+
+  /** Listens to the client until the function that is returned is called. */
+  onClient(event: 'error' | 'close' | 'end', listener: (error: unknown) => void): () => void {
+    return listen(this.#caller, [event], listener)
+  }
+
+  /** Connects a `lazyConnect` client, as its first command would. */
+  wake(): void {
+    if (this.#caller.status === 'wait') this.#caller.connect().catch(() => {})
+  }
+
+  /** An idle Cluster client does not notice a failover; this makes it look. */
+  refresh(): void {
+    if (this.isCluster && this.#caller.status === 'ready')
+      inBackground(() => (this.#caller as unknown as Cluster).refreshSlotsCache())
+  }
+
+  /**
+   * Sends one command over the caller's client, and never in an autopipeline. There, ioredis 5 takes
+   * the first argument of `callBuffer` for the command's name, and gives up on some redirects.
+   */
+  sendAsCaller(name: string, args: Argument[]): Promise<unknown> {
+    const { keyPrefix } = this.#caller.options
+    const command = buildCommand(this.#caller, name, args, true, { keyPrefix })
+    return this.#caller.sendCommand(command as never) as Promise<unknown>
+  }
+
+  /** A command's arguments with the client's `keyPrefix` before each key. */
+  prefixed(name: string, args: Argument[]): readonly Argument[] {
+    const { keyPrefix } = this.#caller.options
+    return keyPrefix ? buildCommand(this.#caller, name, args, true, { keyPrefix }).args : args
+  }
+
+  /** Whether the caller's client is still on the node. ioredis can swap its socket with no event. */
+  isCurrent(node: RedisNode): boolean {
+    if (!this.isCluster) this.check()
+    return !node.gone
+  }
+
+  /** Brings the nodes up to date. */
+  check(): void {
+    if (this.unsupported) return
+    const live = this.status === 'ready' && !this.#closed
+    const changed = this.isCluster ? this.#followCluster(live) : this.#followConnection(live)
+    // The client's events come in the context of whichever request made it connect.
+    if (changed) for (const listener of this.#listeners) inBackground(listener)
+  }
+
+  close(): void {
+    this.#closed = true
+    this.#stopListening()
+    this.check()
+  }
+
+  #followConnection(live: boolean): boolean {
+    const stream = live ? this.#caller.stream : undefined
+    if (stream === this.#stream) return false
+    this.#stream = stream
+    this.#remove('')
+    if (stream) this.#nodes.set('', new RedisNode(this.#caller, this.db))
+    return true
+  }
+
+  #followCluster(live: boolean): boolean {
+    const cluster = this.#caller as unknown as Cluster
+    const owners = new Set<string>()
+    let ranges = ''
+    for (let slot = 0, previous = ''; live && slot < cluster.slots.length; slot++) {
+      const owner = this.#ownerOf(slot)
+      if (owner === previous) continue
+      owners.add(owner)
+      ranges += `${slot} ${owner} `
+      previous = owner
+    }
+    let changed = ranges !== this.#slotRanges
+    if (changed) this.layout++
+    this.#slotRanges = ranges
+    for (const address of this.#nodes.keys()) if (!owners.has(address)) this.#remove(address)
+    for (const template of cluster.nodes('all')) {
+      const address = `${template.options.host}:${template.options.port}`
+      if (!owners.has(address) || this.#nodes.has(address)) continue
+      this.#nodes.set(address, new RedisNode(template as unknown as Socketed, this.db))
+      changed = true
+    }
+    return changed
+  }
+
+  #ownerOf(slot: number): string {
+    return this.#caller.slots[slot]?.[0] ?? ''
+  }
+
+  #remove(name: string): void {
+    const node = this.#nodes.get(name)
+    if (node) node.gone = true
+    this.#nodes.delete(name)
+  }
+}

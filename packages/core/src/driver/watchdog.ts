@@ -1,0 +1,58 @@
+import { clearTimeout, setImmediate } from 'node:timers'
+import { later } from '../base/background.js'
+
+/** Silence is counted in ticks, not read off a clock, so a stalled event loop costs one tick at most. */
+const TICKS = 8
+
+export interface Watched {
+  /** A number that changes whenever something arrives. Undefined while nothing is due. */
+  progress(): number | undefined
+  /** The shortest silence that matters, in milliseconds. */
+  patienceMs(): number
+  /** Called at each tick while something is due, with the length of the silence so far. */
+  onSilence(ms: number): void
+}
+
+/**
+ * Measures how long a connection has been silent while a reply is due. One timer watches all its commands, so a
+ * long queue, or a large reply that keeps moving, is never taken for an outage.
+ */
+export class Watchdog {
+  readonly #watched: Watched
+  #timer: NodeJS.Timeout | undefined
+  #progress: number | undefined
+  #silentMs = 0
+
+  constructor(watched: Watched) {
+    this.#watched = watched
+  }
+
+  /** Call it when something has become due. It stops by itself when nothing is. */
+  start(): void {
+    if (this.#timer !== undefined) return
+    this.#silentMs = 0
+    this.#progress = this.#watched.progress()
+    this.#schedule()
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  #schedule(): void {
+    const tickMs = this.#watched.patienceMs() / TICKS
+    // Timers run before sockets are read, so the verdict waits for the I/O phase.
+    const timer = later(tickMs, () => setImmediate(() => this.#timer === timer && this.#tick(tickMs)))
+    this.#timer = timer
+  }
+
+  #tick(tickMs: number): void {
+    const progress = this.#watched.progress()
+    if (progress === undefined) return this.stop()
+    this.#silentMs = progress === this.#progress ? this.#silentMs + tickMs : 0
+    this.#progress = progress
+    this.#schedule()
+    this.#watched.onSilence(this.#silentMs)
+  }
+}

@@ -1,0 +1,46 @@
+import type { Lease, Trust } from './copy.js'
+
+/** A read whose answer may become a copy, unless something voids it first. */
+export interface Fill extends Trust {
+  readonly name: string
+  readonly signature: string
+  isVoid: boolean
+  /** Whether Redis may have run the read. A change that is announced before then is one that the read will see. */
+  mayHaveRun(): boolean
+}
+
+const NONE: readonly Fill[] = []
+
+/**
+ * The fills in flight, by Redis key. One is added before its read is sent, as an invalidation can come first:
+ *   1. Redis answers the read with v1;  2. someone writes v2;
+ *   3. the invalidation arrives;        4. the answer is looked at, and must not be held.
+ */
+export class Fills {
+  /** Void or not. */
+  size = 0
+  readonly #byName = new Map<string, Fill[]>()
+
+  of(name: string): readonly Fill[] {
+    return (this.size > 0 && this.#byName.get(name)) || NONE
+  }
+
+  add(fill: Fill): void {
+    this.#byName.set(fill.name, [...this.of(fill.name), fill])
+    this.size++
+  }
+
+  remove(fill: Fill): void {
+    const fills = this.of(fill.name)
+    if (fills.length === 1) this.#byName.delete(fill.name)
+    else this.#byName.set(fill.name, fills.toSpliced(fills.indexOf(fill), 1))
+    this.size--
+  }
+
+  /** Those under `lease`, or all. */
+  voidAll(lease?: Lease): void {
+    for (const fills of this.#byName.values()) {
+      for (const fill of fills) fill.isVoid ||= lease === undefined || fill.lease === lease
+    }
+  }
+}
