@@ -322,6 +322,81 @@ importers:
         specifier: ^8.15.0
         version: 8.23.1
 
+  packages/compat:
+    devDependencies:
+      '@hono/node-server':
+        specifier: ^1.19.20
+        version: 1.19.20(hono@4.13.28)
+      '@hotkeep/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+      '@ioredis/commands':
+        specifier: ^2.4.0
+        version: 2.4.0
+      '@msgpack/msgpack':
+        specifier: ^3.1.3
+        version: 3.1.3
+      '@vlasky/zongji':
+        specifier: ~0.9.0
+        version: 0.9.0(@types/node@20.19.43)
+      cluster-key-slot:
+        specifier: ^1.1.2
+        version: 1.1.2
+      csv-stringify:
+        specifier: ^6.9.0
+        version: 6.9.0
+      env-paths:
+        specifier: ^4.0.0
+        version: 4.0.0
+      hono:
+        specifier: ^4.13.0
+        version: 4.13.28
+      hotkeep:
+        specifier: workspace:*
+        version: link:../core
+      hotkeep-cdc:
+        specifier: workspace:*
+        version: link:../cdc
+      hotkeep-detector:
+        specifier: workspace:*
+        version: link:../detector
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      lru-cache:
+        specifier: ^11.6.9
+        version: 11.6.9
+      mysql2:
+        specifier: ^3.27.0
+        version: 3.27.0(@types/node@20.19.43)
+      p-queue:
+        specifier: ^8.1.1
+        version: 8.1.1
+      p-retry:
+        specifier: ^6.2.1
+        version: 6.2.1
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+      pg-logical-replication:
+        specifier: ~2.5.0
+        version: 2.5.0
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      write-file-atomic:
+        specifier: ^6.0.0
+        version: 6.0.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/core:
     dependencies:
       '@ioredis/commands':
