@@ -1,4 +1,4 @@
-import { createHotCache } from 'hotkeep'
+import { createHotCache, type Rule } from 'hotkeep'
 import { Redis } from 'ioredis'
 import { BasicClientSideCache, createClient } from 'redis'
 import type { Workload } from '../harness/suite.js'
@@ -54,10 +54,17 @@ export async function hotkeepHot(params: ReadParams): Promise<Workload> {
 }
 
 /** A rule matches every key, so each read is counted and looked up, but no key reaches the threshold. */
-export async function hotkeepCold(params: ReadParams): Promise<Workload> {
-  const cache = createHotCache(new Redis(params.url), {
-    rules: [{ match: '*', threshold: 1000, window: '1s' }],
-  })
+export function hotkeepCold(params: ReadParams): Promise<Workload> {
+  return passingThrough(params, { match: '*', threshold: 1000, window: '1s' })
+}
+
+/** The app has a rule, as any that uses hotkeep does, but for other keys. */
+export function hotkeepNoRule(params: ReadParams): Promise<Workload> {
+  return passingThrough(params, { match: 'held:*' })
+}
+
+async function passingThrough(params: ReadParams, rule: Rule): Promise<Workload> {
+  const cache = createHotCache(new Redis(params.url), { rules: [rule] })
   await cache.ready()
   return {
     ...reading(cache.client, params),

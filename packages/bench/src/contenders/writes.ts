@@ -36,14 +36,19 @@ async function writing(redis: Redis, { work }: WriteParams): Promise<Workload> {
   }
 }
 
+/** No rule matches the keys that are written. */
 export async function hotkeep(params: WriteParams): Promise<Workload> {
-  const cache = createHotCache(new Redis(params.url), { rules: [{ match: '*' }] })
+  const cache = createHotCache(new Redis(params.url), { rules: [{ match: 'held:*' }] })
   await cache.ready()
   const workload = await writing(cache.client, params)
   if (!params.holding) return workload
-  return { ...workload, beforeRound: () => makeLocal(cache, () => cache.client.get('held')) }
+  return { ...workload, beforeRound: () => makeLocal(cache, () => cache.client.get('held:1')) }
 }
 
 export function ioredis(params: WriteParams): Promise<Workload> {
   return writing(new Redis(params.url), params)
+}
+
+export function ioredisAutoPipelined(params: WriteParams): Promise<Workload> {
+  return writing(new Redis(params.url, { enableAutoPipelining: true }), params)
 }

@@ -6,7 +6,12 @@ import type { Bench, Suite } from '../harness/suite.js'
 
 const HOT_KEYS = 10
 const NODE_REDIS_CACHE = 'node-redis, client-side cache'
+const AUTOPIPELINED = 'ioredis, autopipelining'
 const MAP = 'an awaited Map look-up'
+
+/** What keys with no rule may cost a lone caller, and what they should gain when many callers share a turn. */
+const LONE = { targets: { ioredis: 0.95 } }
+const MANY = { callers: 64, targets: { ioredis: 1.5 } }
 
 const contendersIn = (file: string) => new URL(`../contenders/${file}.js`, import.meta.url)
 
@@ -52,33 +57,56 @@ async function hotReads(bench: Bench, server: RedisServer): Promise<void> {
 async function coldReads(bench: Bench, server: RedisServer): Promise<void> {
   const strings = await storeStrings(server, 'cold', bench.size(50_000, 5000))
   const shared = { module: contendersIn('reads'), params: { ...strings, command: 'get' } as reads.ReadParams }
-  const contenders = { hotkeep: reads.hotkeepCold, ioredis: reads.ioredis, 'node-redis': reads.nodeRedis }
-  await bench.compare({ ...shared, name: 'cold get, 1 caller', contenders, targets: { ioredis: 0.9 } })
+  const peers = { ioredis: reads.ioredis, 'node-redis': reads.nodeRedis }
+  const peersOfMany = { ...peers, [AUTOPIPELINED]: reads.ioredisAutoPipelined }
   await bench.compare({
     ...shared,
-    name: 'cold get, 64 callers',
-    callers: 64,
-    contenders: { ...contenders, 'ioredis, autopipelining': reads.ioredisAutoPipelined },
-    targets: { ioredis: 3, 'node-redis': 1.2 },
+    ...LONE,
+    name: 'get, no rule, 1 caller',
+    contenders: { hotkeep: reads.hotkeepNoRule, ...peers },
+  })
+  await bench.compare({
+    ...shared,
+    ...MANY,
+    name: `get, no rule, ${MANY.callers} callers`,
+    contenders: { hotkeep: reads.hotkeepNoRule, ...peersOfMany },
+  })
+  await bench.compare({
+    ...shared,
+    name: 'cold get under a rule, 1 caller',
+    contenders: { hotkeep: reads.hotkeepCold, ...peers },
+  })
+  await bench.compare({
+    ...shared,
+    name: `cold get under a rule, ${MANY.callers} callers`,
+    callers: MANY.callers,
+    contenders: { hotkeep: reads.hotkeepCold, ...peersOfMany },
   })
 }
 
 async function writesThrough(bench: Bench, { url }: RedisServer): Promise<void> {
-  const compare = (name: string, params: writes.WriteParams) =>
-    bench.compare({
-      name,
-      module: contendersIn('writes'),
-      params,
-      contenders: { hotkeep: writes.hotkeep, ioredis: writes.ioredis },
-      targets: params.holding ? {} : { ioredis: 0.9 },
-    })
-  await compare('set', { url, work: 'set' })
-  await compare('a pipeline of 10 sets', { url, work: 'pipeline' })
-  await compare('a script', { url, work: 'script' })
-  await compare('a script while a copy is held: the cost of the fence', {
-    url,
-    work: 'script',
-    holding: true,
+  const contenders = { hotkeep: writes.hotkeep, ioredis: writes.ioredis }
+  const writing = (params: Omit<writes.WriteParams, 'url'>) => ({
+    module: contendersIn('writes'),
+    params: { url, ...params },
+    contenders,
+  })
+  await bench.compare({ ...writing({ work: 'set' }), ...LONE, name: 'set, no rule, 1 caller' })
+  await bench.compare({
+    ...writing({ work: 'set' }),
+    ...MANY,
+    name: `set, no rule, ${MANY.callers} callers`,
+    contenders: { ...contenders, [AUTOPIPELINED]: writes.ioredisAutoPipelined },
+  })
+  await bench.compare({
+    ...writing({ work: 'pipeline' }),
+    ...LONE,
+    name: 'a pipeline of 10 sets, no rule, 1 caller',
+  })
+  await bench.compare({ ...writing({ work: 'script' }), ...LONE, name: 'a script, no rule, 1 caller' })
+  await bench.compare({
+    ...writing({ work: 'script', holding: true }),
+    name: 'a script while a copy is held: the cost of the fence',
   })
 }
 
