@@ -21,7 +21,7 @@ const fineFigure = new Intl.NumberFormat('en', { maximumSignificantDigits: 5 }).
 
 export const verdict = (met: boolean) => (met ? 'met' : 'MISSED')
 
-function withSpread({ median, min, max }: Spread, unit: string, scale = 1): string {
+export function withSpread({ median, min, max }: Spread, unit = '', scale = 1): string {
   return `${figure(median / scale)}${unit} (${figure(min / scale)} to ${figure(max / scale)})`
 }
 

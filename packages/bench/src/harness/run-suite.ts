@@ -22,6 +22,14 @@ export async function runSuite(
     size: (full, small) => (quick ? small : full),
     wants: (name) => name.toLowerCase().includes(only.toLowerCase()),
     defer: (cleanUp) => void cleanUps.unshift(cleanUp),
+    async scope(work) {
+      const outer = cleanUps.length
+      try {
+        await work()
+      } finally {
+        while (cleanUps.length > outer) await cleanUps.shift()?.()
+      }
+    },
     async redis(options) {
       const server = await startRedis(options)
       bench.defer(() => server.stop())
@@ -45,9 +53,5 @@ export async function runSuite(
       keep({ kind: 'table', ...table })
     },
   }
-  try {
-    await suite.run(bench)
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp()
-  }
+  await bench.scope(() => suite.run(bench))
 }

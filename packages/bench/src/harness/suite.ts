@@ -18,6 +18,8 @@ export interface Bench {
   redis(options?: RedisServerOptions): Promise<RedisServer>
   /** Runs `cleanUp` when the suite ends, last registered first. */
   defer(cleanUp: () => unknown): void
+  /** Runs `work`, and then ends what it started, so that one part's servers take no CPU from the next. */
+  scope(work: () => Promise<void>): Promise<void>
   /** Times the contenders against each other and prints the result. */
   compare<Params>(comparison: Comparison<Params>): Promise<void>
   /** Prints a figure that the suite took by itself. */

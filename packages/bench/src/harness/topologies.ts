@@ -1,4 +1,4 @@
-import { startCluster } from '@hotkeep/testkit'
+import { type RedisServer, startCluster } from '@hotkeep/testkit'
 import { Cluster, Redis } from 'ioredis'
 import type { Bench } from './suite.js'
 
@@ -9,11 +9,19 @@ export interface Target {
 }
 
 /** One server, or a Cluster of three masters, stopped when the suite ends. */
-export async function startTarget(bench: Bench, topology: Target['topology']): Promise<Target> {
-  if (topology === 'standalone') return { topology, url: (await bench.redis()).url }
+export async function startServers(
+  bench: Bench,
+  topology: Target['topology'],
+): Promise<[RedisServer, ...RedisServer[]]> {
+  if (topology === 'standalone') return [await bench.redis()]
   const cluster = await startCluster()
   bench.defer(() => cluster.stop())
-  return { topology, url: cluster.nodeOf('any').url }
+  return cluster.nodes as [RedisServer, ...RedisServer[]]
+}
+
+export async function startTarget(bench: Bench, topology: Target['topology']): Promise<Target> {
+  const [{ url }] = await startServers(bench, topology)
+  return { topology, url }
 }
 
 export function connectTo({ topology, url }: Target): Redis | Cluster {

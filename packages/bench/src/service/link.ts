@@ -47,3 +47,9 @@ export async function link({ port, delayMs }: { port: number; delayMs: number })
     usage: () => ({ ...totals, cpuMs: cpuMs() }),
   }
 }
+
+/** A link to each of several servers. They share a process, so that a Cluster's take no more cores than one server's. */
+export async function links({ ports, delayMs }: { ports: number[]; delayMs: number }) {
+  const all = await Promise.all(ports.map((port) => link({ port, delayMs })))
+  return { ports: () => all.map((one) => one.port()) }
+}

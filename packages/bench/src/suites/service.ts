@@ -1,4 +1,4 @@
-import { figure } from '../harness/report.js'
+import { figure, withSpread } from '../harness/report.js'
 import { spreadOf } from '../harness/statistics.js'
 import type { Bench, Suite } from '../harness/suite.js'
 import { REQUESTS_PER_WRITE, ZIPF_EXPONENT } from '../service/server.js'
@@ -63,7 +63,7 @@ function report(bench: Bench, name: string, entrants: Entrant[]): void {
     return {
       contender: entrant.label,
       'requests/s': median('perSecond'),
-      'x ioredis': `${figure(times.median)} (${figure(times.min)} to ${figure(times.max)})`,
+      'x ioredis': withSpread(times),
       'p99 ms': median('p99'),
       'Redis commands/s': median('commands'),
       'stale reads': entrant.rounds.reduce((sum, { staleReads }) => sum + staleReads, 0),
