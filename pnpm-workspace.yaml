@@ -8,6 +8,8 @@ ignoredBuiltDependencies:
   - msgpackr-extract
   # Its binary comes as a package of its own, so its install script has nothing to do.
   - esbuild
+  # valkey-glide, a peer in the benchmarks, depends on it. Its install script only prints advice on versions.
+  - protobufjs
 
 # Keyv's test suite lists these, one of them native, and imports neither.
 overrides:
