@@ -30,13 +30,14 @@ const tasks = {
   async test(args) {
     await build()
     // A download belongs here, outside any test's time limit.
-    const { obtain, CHROMIUM, PROMTOOL, MARIADB, POSTGRES, REDIS } = await import(
+    const { obtain, CHROMIUM, PROMTOOL, MARIADB, POSTGRES, REDIS, TWEMPROXY } = await import(
       '../packages/testkit/dist/index.js'
     )
     await obtain(REDIS)
     if (args.every((arg) => arg.startsWith('-'))) {
       // Without one of these only the tests that need it fail, so the others still run.
-      await Promise.all([CHROMIUM, MARIADB, POSTGRES, PROMTOOL].map((source) => obtain(source).catch(report)))
+      const sources = [CHROMIUM, MARIADB, POSTGRES, PROMTOOL, TWEMPROXY]
+      await Promise.all(sources.map((source) => obtain(source).catch(report)))
     }
     return run('vitest', ['run', ...args])
   },

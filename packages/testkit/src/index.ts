@@ -13,6 +13,7 @@ export {
   type ProgramSource,
   REDIS,
   SUPPORTED_SERVERS,
+  TWEMPROXY,
 } from './programs/catalogue.js'
 export { obtain, type Program } from './programs/obtain.js'
 export { ProxiedConnection } from './proxied-connection.js'
@@ -23,4 +24,5 @@ export { SentinelGroup, type SentinelOptions, startSentinel } from './sentinel.j
 export type { Address, TopologyOptions } from './server-group.js'
 export { runShow, type Show } from './show.js'
 export { swapUnnoticed } from './swap.js'
+export { startTwemproxy, type Twemproxy } from './twemproxy.js'
 export { sleep, type UntilOptions, until } from './until.js'

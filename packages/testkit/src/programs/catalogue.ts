@@ -69,6 +69,14 @@ export const PROMTOOL: ProgramSource = {
   brew: 'prometheus',
 }
 
+export const TWEMPROXY: ProgramSource = {
+  title: 'twemproxy',
+  folder: 'twemproxy',
+  commands: ['nutcracker'],
+  variable: 'HOTKEEP_TWEMPROXY',
+  apt: ['nutcracker'],
+}
+
 /** The servers that hotkeep supports. */
 export const SUPPORTED_SERVERS: ProgramSource[] = [
   ...['6.2', '7', '8'].map((version) => ({
