@@ -1,6 +1,7 @@
 import { startProxy, startRedis, until } from '@hotkeep/testkit'
 import { Redis } from 'ioredis'
 import { Redis as Redis5 } from 'ioredis5'
+import { Redis as Valkey } from 'iovalkey'
 import { onTestFinished, vi } from 'vitest'
 import { createHotCache } from '../src/index.js'
 
@@ -16,6 +17,7 @@ export const CLIENTS = [
   { title: 'ioredis 6, RESP3', Client: Redis, options: {} },
   { title: 'ioredis 6, RESP2', Client: Redis, options: { protocol: 2 } },
   { title: 'ioredis 5', Client: Redis5, options: {} },
+  { title: 'iovalkey', Client: Valkey, options: {} },
 ]
 
 /** Over RESP2 a link is two connections, so that an invalidation and a reply can pass each other. */
