@@ -1,147 +1,94 @@
 import fc from 'fast-check'
-import { Redis } from 'ioredis'
 import { expect, test } from 'vitest'
-import { CLIENTS, setUp } from '../fixture.js'
+import { CLIENTS } from '../fixture.js'
+import { isOwnCommand, startSide } from '../harm/fixture.js'
+import { play } from './play-steps.js'
+import { autopipelinedStep, HOLDABLE_KEYS, READS, RULES, step } from './random-steps.js'
 
-const BINARY = Buffer.from([0xff, 0xfe])
-const key = fc.constantFrom('a', 'b', '商,品', BINARY, 7)
-const word = fc.constantFrom('x', 'y', '__proto__', '1', 1, '', BINARY)
-const index = fc.constantFrom(0, 1, -1, '0', 'nan')
-const command = (name, ...args) => fc.tuple(...args).map((values) => ({ name, args: values }))
-const fixed = fc.constant
+const [SIX, , FIVE] = CLIENTS
+const APPEND_TWICE = "redis.call('append', KEYS[1], ARGV[1]) return redis.call('append', KEYS[1], ARGV[1])"
 
-const read = fc.oneof(
-  ...['get', 'hgetall', 'hkeys', 'smembers', 'scard', 'llen', 'zcard', 'exists', 'type', 'strlen'].map(
-    (name) => command(name, key),
-  ),
-  ...['hget', 'sismember', 'zscore', 'zrank', 'hexists', 'get'].map((name) => command(name, key, word)),
-  command('hmget', key, fc.array(word, { maxLength: 2 })),
-  command('mget', fc.array(key, { maxLength: 3 })),
-  command('mget', key, key),
-  command('exists', key, key),
-  command('lrange', key, index, index),
-  command('zrange', key, fixed(0), fixed(-1), fixed('WITHSCORES')),
-)
-const write = fc.oneof(
-  ...['set', 'append', 'sadd', 'srem', 'rpush', 'hdel', 'setnx', 'getset'].map((name) =>
-    command(name, key, word),
-  ),
-  ...['del', 'incr', 'lpop', 'getdel', 'watch'].map((name) => command(name, key)),
-  command('hset', key, word, word),
-  command('zadd', key, fc.constantFrom(1, 2.5, 'inf'), word),
-  command('rename', key, key),
-  command('mset', fixed({ a: 1, b: 2 })),
-  command('sunionstore', key, key, key),
-  command('pexpireat', key, fixed(1)),
-  command('eval', fixed("return redis.call('set', KEYS[1], ARGV[1])"), fixed(1), key, word),
-  command('appendTwice', key, word),
-  command('unwatch'),
-)
-const any = fc.oneof({ arbitrary: read, weight: 2 }, write)
-const style = fc.constantFrom('method', 'method', 'buffer', 'call', 'CALL', 'callback')
-const single = (commands) => fc.record({ command: commands, style })
-const step = fc.oneof(
-  // A read is made often enough to be held, and then again after whatever follows.
-  { arbitrary: single(read).map((action) => [{ heat: action }]), weight: 3 },
-  { arbitrary: fc.array(single(any), { minLength: 1, maxLength: 4 }), weight: 4 },
-  fc
-    .tuple(fc.constantFrom('pipeline', 'multi'), fc.array(any, { maxLength: 3 }))
-    .map(([batch, commands]) => [{ batch, commands }]),
-  single(any).map((action) => [{ raw: 'multi' }, action, { raw: 'exec' }]),
-  single(any).map((action) => [{ raw: 'multi' }, action, { raw: 'discard' }]),
-  single(any).map((action) => [{ select: 1 }, action, { select: 0 }]),
-  fixed([{ command: { name: 'flushdb', args: [] }, style: 'method' }]),
-)
-
-function issue(client, action) {
-  if (action.raw) return action.raw === 'multi' ? client.multi({ pipeline: false }) : client[action.raw]()
-  if (action.select !== undefined) return client.select(client.options.db + action.select)
-  if (action.batch)
-    return client[action.batch](action.commands.map(({ name, args }) => [name, ...args])).exec()
-  const { name, args } = action.command
-  if (action.style === 'buffer') return client[`${name}Buffer`](...args)
-  if (action.style === 'callback') {
-    return new Promise((resolve, reject) => {
-      client[name](...args, (error, value) => (error ? reject(error) : resolve(value))).catch(() => {})
-    })
-  }
-  if (action.style === 'method' || name === 'appendTwice') return client[name](...args)
-  return client.call(action.style === 'CALL' ? name.toUpperCase() : name, ...args)
-}
-
-/** Sets come in an order that differs from server to server. */
-function comparable(value, unordered) {
-  if (value instanceof Error) return `${value.name}: ${value.message}`
-  if (Buffer.isBuffer(value)) return { bytes: value.toString('hex') }
-  if (!Array.isArray(value)) return value
-  const items = value.map((item) => comparable(item, unordered))
-  return unordered ? items.map((item) => JSON.stringify(item)).sort() : items
-}
-
-async function run(client, steps) {
-  const outcomes = []
-  const heated = []
-  const start = (action) =>
-    issue(client, action)
-      .catch((error) => error)
-      .then((value) => comparable(value, JSON.stringify(action).includes('smembers')))
-  await Promise.all([client.unwatch(), client.flushall()])
-  for (const actions of steps) {
-    const { heat } = actions[0]
-    if (heat) {
-      heated.push(heat)
-      for (let round = 0; round < 4; round++) outcomes.push(await start(heat))
-    } else {
-      // Nothing is awaited in between, so the reads race the writes before them.
-      outcomes.push(await Promise.all([...actions, ...heated].map(start)))
-      for (const action of heated) outcomes.push(await start(action))
+const subclassOf = (Client) =>
+  class extends Client {
+    #calls = 0
+    get(...args) {
+      const call = ++this.#calls
+      return super.get(...args).then((value) => `${value}, from call ${call}`)
+    }
+    set(key, _value, ...rest) {
+      return super.set(key, this.#calls, ...rest)
     }
   }
-  return outcomes
-}
 
-test.each([
+const VARIANTS = [
   ...CLIENTS,
+  ...CLIENTS.map((client) => ({ ...client, title: `${client.title}, no rules`, rules: [] })),
   {
+    ...SIX,
     title: 'RESP3 shapes and string numbers',
-    Client: Redis,
     options: { replyMapping: 'resp3', stringNumbers: true },
   },
-  { title: 'keyPrefix and db', Client: Redis, options: { keyPrefix: 'shop:', db: 2 } },
-  { ...CLIENTS[2], title: 'ioredis 5, keyPrefix', options: { keyPrefix: 'shop:' } },
-  {
-    ...CLIENTS[0],
-    title: 'ioredis 6, autopipelining',
-    options: { enableAutoPipelining: true },
-    queues: true,
-  },
-  {
-    ...CLIENTS[2],
-    title: 'ioredis 5, autopipelining',
-    options: { enableAutoPipelining: true },
-    queues: true,
-  },
-  { ...CLIENTS[0], title: 'broadcast mode', invalidation: 'broadcast' },
-])('random commands get the same replies and errors as on a plain client: $title', async (variant) => {
-  const { Client, options, invalidation, queues } = variant
-  const [ours, theirs] = [await setUp(), await setUp()]
-  // The window is short so that a key which the writes make write-hot is soon held again.
-  const rules = [{ match: '*', threshold: 1, window: '100ms' }]
-  const cache = ours.wrap(ours.connect(options, Client), { invalidation, rules })
-  const clients = [cache.client, theirs.connect(options, Client)]
-  const lua = "redis.call('append', KEYS[1], ARGV[1]) return redis.call('append', KEYS[1], ARGV[1])"
-  for (const client of clients) client.defineCommand('appendTwice', { numberOfKeys: 1, lua })
-  await cache.ready()
+  { ...SIX, title: 'keyPrefix and db', options: { keyPrefix: 'shop:', db: 2 } },
+  { ...FIVE, title: 'ioredis 5, keyPrefix', options: { keyPrefix: 'shop:' } },
+  { ...SIX, title: 'ioredis 6, autopipelining', options: { enableAutoPipelining: true } },
+  { ...FIVE, title: 'ioredis 5, autopipelining', options: { enableAutoPipelining: true } },
+  { ...SIX, title: 'no offline queue', options: { enableOfflineQueue: false } },
+  { ...SIX, title: 'broadcast mode', invalidation: 'broadcast' },
+  { ...SIX, title: 'a subclass of ioredis 6', Client: subclassOf(SIX.Client), mayPassAll: true },
+  { ...FIVE, title: 'a subclass of ioredis 5, no rules', Client: subclassOf(FIVE.Client), rules: [] },
+]
 
-  // Autopipelining lets MULTI, SELECT and the caller's own pipelines overtake what it has queued.
-  const isOrderly = (actions) => !queues || actions.every(({ raw, select }) => !raw && !select)
-  const property = fc.asyncProperty(
-    fc.array(step.filter(isOrderly), { minLength: 8, maxLength: 25 }),
-    async (steps) => {
-      const [actual, expected] = await Promise.all(clients.map((client) => run(client, steps)))
-      expect(actual).toEqual(expected)
-    },
+/**
+ * What must be the same on the caller's connection under the rules. Reads of holdable keys may be answered
+ * elsewhere, and each other command on such a key must arrive once. All the rest keeps its order.
+ */
+function promisedUnderRules(received, keyPrefix = '') {
+  const names = HOLDABLE_KEYS.map((key) =>
+    Buffer.from(Buffer.isBuffer(key) ? key : String(key)).toString('latin1'),
   )
-  await fc.assert(property, { seed: 2027, numRuns: 80 })
-  expect(cache.stats().localHits).toBeGreaterThan(100)
+  const holdable = new Set(names.flatMap((name) => [name, keyPrefix + name]))
+  const namesHoldable = ([, ...args]) => args.some((arg) => holdable.has(arg))
+  const commands = received
+    .filter((command) => !isOwnCommand(command))
+    // ioredis sends a script's text with whichever call comes first on a socket.
+    .map((command) => (/^eval/i.test(command[0]) ? ['script', ...command.slice(2)] : command))
+  return {
+    inOrder: commands.filter((command) => !namesHoldable(command)),
+    inAnyOrder: commands
+      .filter((command) => namesHoldable(command) && !READS.has(command[0].toLowerCase()))
+      .sort(),
+  }
+}
+
+test.each(VARIANTS)('random commands are sent and answered as on a plain client: $title', async (variant) => {
+  const { Client, options, invalidation, rules = RULES, mayPassAll } = variant
+  const settings = {
+    Client,
+    options: { ...options, retryStrategy: () => 1 },
+    rules,
+    cacheOptions: { invalidation },
+    // Redis looks for blocking commands that have timed out this many times a second.
+    serverOptions: { args: ['--hz', '500'] },
+  }
+  const sides = [await startSide(settings, true), await startSide(settings, false)]
+  for (const side of sides) {
+    side.redis.defineCommand('appendTwice', { numberOfKeys: 1, lua: APPEND_TWICE })
+    side.neighbour = side.connect({ keyPrefix: options.keyPrefix, db: options.db })
+  }
+  const promised = (received) =>
+    rules.length > 0 ? promisedUnderRules(received, options.keyPrefix) : received
+
+  const steps = fc.array(options.enableAutoPipelining ? autopipelinedStep : step, {
+    minLength: 8,
+    maxLength: 25,
+  })
+  const property = fc.asyncProperty(steps, async (steps) => {
+    const [actual, expected] = await Promise.all(sides.map((side) => play(side, steps)))
+    expect(actual.replies).toEqual(expected.replies)
+    expect(promised(actual.received)).toEqual(promised(expected.received))
+  })
+  // Shrinking a call that never settles would outlast the test, and lose the counterexample.
+  const limit = { interruptAfterTimeLimit: 90_000, markInterruptAsFailure: true }
+  await fc.assert(property, { seed: 2027, numRuns: 80, ...limit })
+  if (rules.length > 0 && !mayPassAll) expect(sides[0].cache.stats().localHits).toBeGreaterThan(100)
 })
