@@ -11,9 +11,9 @@ export const GUARDS = {
     // It still registers: otherwise no copy would be kept for longer than maxStale.
     'this.#parts.lease.until = Infinity; this.#register(Infinity).catch(() => {}); return this.#parts.onAnswer()',
   ],
-  fence: ['coherence/fence.js', 'raise', 'return undefined'],
-  'own-writes': ['local/tier.js', 'beginWrite', 'return this.guards.beginWrite(arguments[0])'],
-  expiry: ['coherence/filler.js', '#hold', 'ttlMs = Infinity'],
+  fence: ['coherence/fence.js', 'raise', 'return true'],
+  'own-writes': ['local/tier.js', 'beginWrite', 'return this.writes.begin(arguments[0])'],
+  expiry: ['coherence/filler.js', '#hold', 'fill.ttl = -1'],
   confirmations: ['coherence/confirmations.js', 'async confirm', 'return'],
 } satisfies Record<string, [file: string, method: string, statement: string]>
 

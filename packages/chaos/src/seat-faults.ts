@@ -8,12 +8,16 @@ export type SeatFault = (seat: Seat, dice: Dice) => Promise<unknown>
 
 type Impairable = Pick<FaultProxy, 'delay' | 'silence' | 'cut'>
 
-/** Impairs all of a worker's traffic or, by the names that they give themselves, some of its connections. */
-function network(names: RegExp | undefined, impair: (target: Impairable, ms: number) => void): SeatFault {
+/**
+ * Impairs all of a worker's traffic or, by the names that they give themselves, some of its connections: those that
+ * match the first of `names` that any does.
+ */
+function network(names: RegExp[] | undefined, impair: (target: Impairable, ms: number) => void): SeatFault {
   return async ({ proxies }, dice) => {
     const connections = proxies.flatMap((proxy) => proxy.connections)
     const delayMs = dice.between(20, 400)
-    for (const target of names ? connections.filter(({ name }) => names.test(name ?? '')) : proxies) {
+    const matches = names?.map((pattern) => connections.filter(({ name }) => pattern.test(name ?? '')))
+    for (const target of matches ? (matches.find(({ length }) => length > 0) ?? []) : proxies) {
       impair(target, delayMs)
     }
     await sleep(faultMs(dice))
@@ -21,22 +25,26 @@ function network(names: RegExp | undefined, impair: (target: Impairable, ms: num
   }
 }
 
+const LINK = /^hotkeep:link/
+/** Over RESP3, the link is its own receiver. */
+const RECEIVER = [/^hotkeep:receiver/, LINK]
+
 const delay = (target: Impairable, ms: number) => target.delay(ms)
 const silence = (target: Impairable) => target.silence()
 const cut = (target: Impairable) => target.cut()
 
 export const SEAT_FAULTS: Record<string, SeatFault> = {
   delay: network(undefined, delay),
-  'delay-receiver': network(/^hotkeep:receiver/, delay),
-  'delay-filler': network(/^hotkeep:filler/, delay),
+  'delay-receiver': network(RECEIVER, delay),
+  'delay-link': network([LINK], delay),
   silence: network(undefined, silence),
-  'silence-receiver': network(/^hotkeep:receiver/, silence),
-  'silence-filler': network(/^hotkeep:filler/, silence),
-  'silence-client': network(/^app$/, silence),
+  'silence-receiver': network(RECEIVER, silence),
+  'silence-link': network([LINK], silence),
+  'silence-client': network([/^app$/], silence),
   cut: network(undefined, cut),
-  'cut-receiver': network(/^hotkeep:receiver/, cut),
-  'cut-filler': network(/^hotkeep:filler/, cut),
-  'cut-client': network(/^app$/, cut),
+  'cut-receiver': network(RECEIVER, cut),
+  'cut-link': network([LINK], cut),
+  'cut-client': network([/^app$/], cut),
   async pause({ child }, dice) {
     child.pause()
     await sleep(faultMs(dice))

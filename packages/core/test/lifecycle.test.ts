@@ -19,6 +19,14 @@ test.each([
   expect(output).toEqual({ stdout: printed, stderr: '' })
 })
 
+test('writes that are issued right before process.exit() reach Redis', async () => {
+  const { server, plain } = await setUp()
+  const script = fileURLToPath(new URL('./processes/exits.js', import.meta.url))
+  await promisify(execFile)(process.execPath, [script, String(server.port), 'exit'], { timeout: 30_000 })
+  await until(() => plain.get('third'))
+  expect(await plain.mget('first', 'second', 'third')).toEqual(['written', 'written', 'written'])
+})
+
 test('close() leaves no connection, timer, listener or key, and the client passes everything through', async () => {
   const { plain, connect, wrap } = await setUp()
   const client = connect()

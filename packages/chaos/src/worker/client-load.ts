@@ -1,8 +1,11 @@
+import { setImmediate } from 'node:timers/promises'
 import type { ChainableCommander, Redis } from 'ioredis'
 import { ABSENT, now, type Reads } from '../history/events.js'
 import { CLIENT_KEYS, KEYS } from './plan.js'
 import { keepReading, repeat, type Workload } from './workload.js'
 
+const CROWD_TURNS = 4
+const CROWD_PER_TURN = 5
 const LOCK_MS = 1500
 const UNLOCK = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
@@ -19,6 +22,16 @@ const HASH_READS: Read[] = [
   (redis, key) => redis.hget(key, 'value'),
   async (redis, key) => (await redis.hgetall(key)).value,
 ]
+
+/** Behind a read that always goes to Redis, and before one that may be held. */
+const inPipeline: Read = async (redis, key) => {
+  const read = KEYS.hash.includes(key) ? ['hget', key, 'value'] : ['get', key]
+  const [error, reply] = (await redis.pipeline([['ttl', key], read, ['exists', key]]).exec())?.[1] ?? [
+    new Error('No result'),
+  ]
+  if (error) throw error
+  return reply
+}
 
 const set: Write = (redis, key, value) => redis.set(key, value)
 const hset: Write = (redis, key, value) => redis.hset(key, 'value', value)
@@ -71,6 +84,26 @@ export class ClientLoad {
         ),
       )
     }
+    // A crowd arrives over several turns, so that some share a read and others wait for it.
+    repeat(workload, 20, 120, async () => {
+      const key = dice.pick(CLIENT_KEYS)
+      for (let turn = 0; turn < CROWD_TURNS; turn++) {
+        for (let caller = 0; caller < CROWD_PER_TURN; caller++) this.#read(key).catch(() => {})
+        await setImmediate()
+      }
+    })
+    // ioredis lets a pipeline overtake the writes that wait in an autopipeline.
+    if (!plain.options.enableAutoPipelining) {
+      repeat(workload, 5, 30, () =>
+        this.#read(dice.pick(CLIENT_KEYS), undefined, now(), inPipeline).catch(() => {}),
+      )
+    }
+    repeat(
+      workload,
+      10,
+      60,
+      async () => workload.isWriting && this.#write(dice.pick(KEYS.stock), set).catch(() => {}),
+    )
     often(() => this.#write(dice.pick(KEYS.text), dice.pick(textWrites)))
     often(() => this.#write(dice.pick(KEYS.hash), dice.pick([hset, hset, del])))
     often(() => this.#write(dice.pick(KEYS.sparse), dice.pick([set, del, del])))
@@ -99,10 +132,11 @@ export class ClientLoad {
     key: string,
     after?: Reads['after'],
     start = now(),
+    read = this.#workload.dice.pick(KEYS.hash.includes(key) ? HASH_READS : TEXT_READS),
   ): Promise<{ value: number; local: boolean }> {
-    const { cache, dice, recorder } = this.#workload
+    const { cache, recorder } = this.#workload
     const turn = recorder.turn()
-    const reply = await dice.pick(KEYS.hash.includes(key) ? HASH_READS : TEXT_READS)(cache.client, key)
+    const reply = await read(cache.client, key)
     const value = Number(reply ?? ABSENT)
     return { value, local: recorder.answered({ source: 'client', key, start, after }, turn, value) }
   }

@@ -22,7 +22,7 @@ const plain = connect(plan).on('error', () => {})
 plain.on('end', () => plain.connect().catch(() => {}))
 const cache = createHotCache(plain, {
   app: 'chaos',
-  rules: [{ match: '*', threshold: 3 }],
+  rules: [{ match: 'stock:*', lag: '300ms' }, { match: 'hash:*' }, { match: '*', threshold: 3 }],
   maxStale: `${MAX_STALE_MS}ms`,
   invalidation: plan.invalidation,
   loads: { maxConcurrent: MAX_LOADS },

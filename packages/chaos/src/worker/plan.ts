@@ -35,6 +35,8 @@ export const KEYS = {
   brief: series('brief', 3),
   /** Missing more often than not. */
   sparse: series('sparse', 3),
+  /** Written all the time, and under a rule with a `lag`. */
+  stock: series('stock', 2),
   /** Written only under a lock. */
   guarded: series('guarded', 2),
 }

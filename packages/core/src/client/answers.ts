@@ -1,7 +1,7 @@
 import type { Clock } from '../base/clock.js'
 import { outOfLine } from '../base/out-of-line.js'
 import type { Caller } from '../driver/caller.js'
-import { isReadError } from '../driver/refusal.js'
+import { isReplyError } from '../driver/refusal.js'
 import type { Answer } from '../driver/split-pipeline.js'
 import type { Topology } from '../driver/topology.js'
 import type { Reader } from '../driver/wrapper.js'
@@ -58,7 +58,7 @@ export function answersOf(parts: AnswerParts): Answers {
       return undefined
     const held = state.isOpen ? tier.reply(id, signature) : undefined
     const reply = held
-      ? answerWith(held.value)
+      ? answerWith(held)
       : share(args[from], signature, name, buffers, args.slice(from + 1, end))
     return reply && typeof last === 'function' ? withCallback(reply, last) : reply
   }
@@ -78,7 +78,7 @@ export function answersOf(parts: AnswerParts): Answers {
     for (let at = 0; at < keys.length; at++) {
       const held = isOpen ? tier.reply(idOf(keys[at]) as string, form, now) : undefined
       if (held) hits++
-      values[at] = held && takeReply(held.value)
+      values[at] = held && takeReply(held)
     }
     const reply =
       hits === keys.length ? Promise.resolve(values) : missing(method, buffers, keys, values, hits > 0)
@@ -96,7 +96,10 @@ export function answersOf(parts: AnswerParts): Answers {
       const reply =
         isTaken && reads.read(heldRead(id, formOf('get', buffers), 'get', buffers, NO_ARGS), false)
       if (!isTaken) hotness.read(id)
-      if (reply) replies.push(reply.catch(asNull).then((value) => (values[at] = value)))
+      if (reply)
+        replies.push(
+          reply.catch((error) => asInMget(error, method, keys[at])).then((value) => (values[at] = value)),
+        )
       else rest.push(at)
     }
     if (rest.length > 0) {
@@ -104,6 +107,12 @@ export function answersOf(parts: AnswerParts): Answers {
       replies.push(fetched.then((found) => rest.map((at, place) => (values[at] = found[place]))))
     }
     return Promise.all(replies).then(() => values)
+  }
+
+  /** Where GET fails, MGET answers null for a key of another type, and a proxy may put its error in the key's place. */
+  async function asInMget(error: unknown, method: string, key: unknown): Promise<unknown> {
+    if (!isReplyError(error)) throw error
+    return error.message.startsWith('WRONGTYPE') ? null : ((await caller.call(method, [key])) as unknown[])[0]
   }
 
   /** Whether MGET answers what GETs would. An app can set transformers that make them differ. */
@@ -140,15 +149,23 @@ export function answersOf(parts: AnswerParts): Answers {
     get isInUse() {
       return policy.holdsAny && state.mayShare
     },
+    hits() {
+      if (!state.isOpen) return undefined
+      const now = clock.now()
+      return (method, key) => {
+        const held = tier.reply(key, method, now)
+        return held && [null, takeReply(held)]
+      }
+    },
     get(key) {
       const held = state.isOpen ? tier.text(key) : undefined
-      return held ? answerWith(held.value) : share(key, GET, 'get', false, NO_ARGS)
+      return held ? answerWith(held) : share(key, GET, 'get', false, NO_ARGS)
     },
     json(key) {
       const id = idOf(key)
       const held = id !== undefined && state.isOpen ? tier.reply(id, JSON_READ) : undefined
       return held
-        ? answerWith(held.value)
+        ? answerWith(held)
         : id === undefined
           ? undefined
           : share(key, JSON_READ, 'get', false, NO_ARGS)
@@ -173,12 +190,6 @@ const isNoKey = (key: unknown) => idOf(key) === undefined
 function flatten(args: unknown[]): unknown[] {
   if (args.length === 1 && Array.isArray(args[0])) return args[0]
   return args.some(Array.isArray) ? args.flat() : args
-}
-
-/** MGET answers null for a key of another type, where GET fails. */
-function asNull(error: unknown): null {
-  if (isReadError(error) && (error as Error).message.startsWith('WRONGTYPE')) return null
-  throw error
 }
 
 /** As in ioredis, what the callback throws is an uncaught exception. */

@@ -1,3 +1,4 @@
+import { deferred } from '../base/deferred.js'
 import type { Caller } from '../driver/caller.js'
 import type { SentArgument } from '../driver/command.js'
 import type { Topology } from '../driver/topology.js'
@@ -102,10 +103,7 @@ export class ClientState {
 
   /** `Promise.all([lock, read])` reads under the lock on a plain client, so it must here. Call the result at its reply. */
   askedForLock(): () => void {
-    let end = () => {}
-    const ended = new Promise<void>((resolve) => {
-      end = resolve
-    })
+    const { promise: ended, resolve: end } = deferred()
     if (this.lock === undefined) void Promise.resolve().then(this.#endTick)
     // One connection answers in order.
     this.lock = this.lock && this.#topology.isCluster ? Promise.all([this.lock, ended]) : ended

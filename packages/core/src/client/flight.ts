@@ -32,25 +32,41 @@ export class Waiter {
   }
 }
 
+/** The unanswered callers of one read of one key. */
+export class Crowd {
+  readonly read: HeldRead
+  /** The read that is on its way, if no write has been issued since. */
+  flight: Flight | undefined = undefined
+  /** Those who came after it had left. */
+  next: Waiter[] | undefined = undefined
+  /** Those who wait for a write, a lock or a fence. */
+  parked: Set<Waiter> | undefined = undefined
+
+  constructor(read: HeldRead) {
+    this.read = read
+  }
+}
+
 export interface FlightOwner {
   hotness: Pick<Hotness, 'served'>
   refusals: Refusals
   /** The link has given these callers no answer. */
-  askAgain(callers: Waiter[]): void
-  onEnd(): void
+  askAgain(crowd: Crowd, callers: Waiter[]): void
+  /** The crowd's flight has ended. */
+  onEnd(crowd: Crowd): void
 }
 
 /** One read of a key on its way to Redis, and the callers who share it. Each gets a value of its own. */
 export class Flight implements FillListener {
-  callers: Waiter[]
-  readonly #read: HeldRead
+  readonly callers: Waiter[]
+  readonly #crowd: Crowd
   readonly #owner: FlightOwner
   #fill: TrackedRead | undefined
   #outbox: Outbox | undefined
   #flushes = 0
 
-  constructor(read: HeldRead, callers: Waiter[], owner: FlightOwner) {
-    this.#read = read
+  constructor(crowd: Crowd, callers: Waiter[], owner: FlightOwner) {
+    this.#crowd = crowd
     this.callers = callers
     this.#owner = owner
   }
@@ -89,7 +105,7 @@ export class Flight implements FillListener {
 
   onAnswer(reading: Reading, value: unknown, content: Content | undefined): void {
     const { hotness, refusals } = this.#owner
-    const { id, signature } = this.#read
+    const { id, signature } = this.#crowd.read
     const callers = this.#takeCallers()
     const bytes = payloadOf(reading.raw)
     hotness.served(id, bytes * callers.length)
@@ -98,11 +114,10 @@ export class Flight implements FillListener {
     }
     try {
       const isJson = signature === JSON_READ
-      const reply = (
-        content ?? (isJson ? holdJson(value) : callers.length > 1 ? holdReply(value) : undefined)
-      )?.value
-      for (const [place, caller] of callers.entries()) {
-        if (place === 0 && !isJson) caller.resolve(value)
+      const reply =
+        content ?? (isJson ? holdJson(value, id) : callers.length > 1 ? holdReply(value, id) : undefined)
+      for (const caller of callers) {
+        if (caller === callers[0] && !isJson) caller.resolve(value)
         else caller.resolve(reply ? takeReply(reply) : reading.shape(copyRaw(reading.raw)))
       }
     } catch (error) {
@@ -115,16 +130,14 @@ export class Flight implements FillListener {
   }
 
   onNoAnswer(): void {
-    if (this.callers.length > 0) this.#owner.askAgain(this.#takeCallers())
+    if (this.callers.length > 0) this.#owner.askAgain(this.#crowd, this.#takeCallers())
   }
 
   onEnd(): void {
-    this.#owner.onEnd()
+    if (this.#crowd.flight === this) this.#owner.onEnd(this.#crowd)
   }
 
   #takeCallers(): Waiter[] {
-    const { callers } = this
-    this.callers = []
-    return callers
+    return this.callers.splice(0)
   }
 }

@@ -77,10 +77,21 @@ export function fillRequest({ id: given, signature, name, buffers, args }: HeldR
     id,
     name: id,
     signature: ownString(signature),
-    read: { name: ownString(name), buffers, args: own },
+    read:
+      args === NO_ARGS && HELD_READS.has(name)
+        ? bareRead(name, buffers)
+        : { name: ownString(name), buffers, args: own },
     keep: isJson ? holdJson : holdReply,
     witnessOf: isJson ? digestOf : undefined,
   }
 }
 
 const NO_ARGS: readonly SentArgument[] = []
+const BARE_READS = [false, true].map(
+  (buffers) => new Map([...HELD_READS].map((name) => [name, { name, buffers, args: NO_ARGS }])),
+)
+
+/** All copies of a read with no arguments share one description of it. */
+function bareRead(name: string, buffers: boolean): KeyRead {
+  return BARE_READS[Number(buffers)]?.get(name) as KeyRead
+}

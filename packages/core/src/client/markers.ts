@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers'
+import { deferred } from '../base/deferred.js'
 import type { Fence } from '../coherence/fence.js'
 import type { Link } from '../coherence/link.js'
 import type { Links } from '../coherence/links.js'
@@ -17,6 +19,8 @@ export class Markers {
   readonly #links: Links
   readonly #fence: Fence
   readonly #tier: LocalTier
+  /** Set from a lock's reply until its marker has been read. Replies wait for it, and so keep their order. */
+  delay: Promise<void> | undefined
   #isDue = false
   #unused = 0
   #hitsAtGrant = 0
@@ -25,6 +29,11 @@ export class Markers {
     this.#links = links
     this.#fence = fence
     this.#tier = tier
+  }
+
+  /** Whether a reply could come to be delayed. */
+  get isInUse(): boolean {
+    return this.#isDue || this.#fence.markers > 0
   }
 
   /** A possible lock is about to be sent. Returns whether a marker will follow it at the next flush. */
@@ -60,7 +69,18 @@ export class Markers {
   granted({ marker }: IssuedCommand): void {
     if (this.#tier.hits !== this.#hitsAtGrant) this.#unused = 0
     this.#hitsAtGrant = this.#tier.hits
-    this.#fence.raise(marker || undefined)
+    const isPassed = this.#fence.raise(marker || undefined)
+    if (isPassed || !marker || this.delay !== undefined) return
+    // The marker has left Redis with the reply, so it is in this turn's input or the next's. To hold one reply
+    // back that long costs less than to make each read that follows it wait.
+    const { promise, resolve } = deferred()
+    const end = () => {
+      if (this.delay === promise) this.delay = undefined
+      resolve()
+    }
+    this.delay = promise
+    this.#fence.onMarked = end
+    setImmediate(() => this.delay === promise && setImmediate(end))
   }
 
   #link(): Link | undefined {

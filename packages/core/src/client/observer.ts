@@ -8,6 +8,7 @@ import type { Topology } from '../driver/topology.js'
 import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
+import { OWN_PREFIX } from '../protocol/keys.js'
 import type { ClientState } from './client-state.js'
 import { type CommandKind, keysOf, kindOfIssued } from './command-kinds.js'
 import type { Markers } from './markers.js'
@@ -41,6 +42,7 @@ export class Observer implements CommandObserver {
 
   constructor(parts: ObserverParts) {
     this.#parts = parts
+    parts.policy.onChange(() => parts.coherence.links.doubtCaller())
   }
 
   isRead(command: IssuedCommand): boolean {
@@ -82,8 +84,8 @@ export class Observer implements CommandObserver {
   }
 
   #read(kind: CommandKind, command: IssuedCommand, ids: string[]): Ending | undefined {
-    const { state, caller, topology, hotness, coherence } = this.#parts
-    if (ids.length === 0 || caller.db !== topology.db) return undefined
+    const { state, caller, topology, hotness, coherence, markers } = this.#parts
+    if (ids.length === 0 || caller.db !== topology.db) return this.#inTurn()
     const bypass =
       kind.neverHeld ??
       (state.inTransaction ? IN_TRANSACTION : command.pipelineIndex ? IN_PIPELINE : undefined)
@@ -96,12 +98,13 @@ export class Observer implements CommandObserver {
         hotness.served(ids[at] as string, bytes)
         coherence.refusals.isBig(ids[at] as string, '?', bytes)
       }
+      return markers.delay
     }
   }
 
   #write(kind: CommandKind, command: IssuedCommand, ids: string[]): Ending | undefined {
     const { state, caller, topology, hotness, tier } = this.#parts
-    const written: Written = kind.effect === 'flush' ? [undefined] : ids
+    const written: Written = kind.effect === 'flush' ? [undefined] : ids.filter(this.#matters)
     const isSuspending = kind.isScript && !state.inTransaction
     let hasSuspended = false
     for (const name of written) {
@@ -120,7 +123,22 @@ export class Observer implements CommandObserver {
     }
     const grant = kind.grantOf(command.args)
     const granted = hasSuspended ? always : grant && this.#isFenced(ids) ? grant : undefined
+    if (written.length === 0 && granted === undefined) return this.#inTurn()
     return this.#ending(command, written, kind.name !== 'watch', granted)
+  }
+
+  /**
+   * Whether anyone need know of a write to this key. If the rules change while one that nobody knew of is on its way,
+   * the caller's connection is checked again; but that check would overtake a write in an autopipeline.
+   */
+  readonly #matters = (id: string): boolean => {
+    const { caller, hotness, coherence } = this.#parts
+    return (
+      hotness.mayShare(id, 'client') ||
+      id.startsWith(OWN_PREFIX) ||
+      caller.autoPipelines ||
+      coherence.announcesWrites
+    )
   }
 
   #control(kind: CommandKind, command: IssuedCommand): Ending | undefined {
@@ -128,14 +146,22 @@ export class Observer implements CommandObserver {
     const onReply = state.note(kind.name, command.args)
     if (kind.name === 'exec' || kind.name === 'discard')
       return this.#endTransaction(command, kind.grantOf(command.args))
-    if (onReply === undefined) return undefined
+    if (onReply === undefined) return this.#inTurn()
     return (error) => {
       onReply(error === undefined)
       // With no transaction after all, what followed runs by itself and no EXEC need come.
       if (kind.name === 'multi' && error && !state.inTransaction)
-        this.#endTransaction(command, undefined)(error)
+        void this.#endTransaction(command, undefined)(error)
+      return this.#delay(error)
     }
   }
+
+  /** For a command whose reply has only to keep its place behind that of a lock. */
+  #inTurn(): Ending | undefined {
+    return this.#parts.markers.isInUse ? this.#delay : undefined
+  }
+
+  readonly #delay: Ending = () => this.#parts.markers.delay
 
   #isFenced(ids: string[]): boolean {
     return ids.length === 0 || ids.some((id) => this.#parts.policy.fences(id))
@@ -162,6 +188,7 @@ export class Observer implements CommandObserver {
         if (changes && coherence.announcesWrites) coherence.broadcasts.announce(db, name)
       }
       endLock?.()
+      return markers.delay
     }
   }
 }

@@ -1,36 +1,30 @@
 import { createHash } from 'node:crypto'
+import { treeBytes } from '../base/heap.js'
 import { deepFreeze } from '../codec/freeze.js'
 import type { Content } from '../local/copy.js'
 
-/** A pointer, and the header of the string or object that it leads to. */
-const ITEM_BYTES = 32
-/** A field whose name no other object has gets a hidden class of its own. */
-const FIELD_BYTES = 128
-
 /** V8 keeps a larger object as a dictionary, which a spread copies several times slower than a loop. */
 const MOST_SPREAD_FIELDS = 1020
+/** A resolved promise. */
+const SHARED_BYTES = 48
 
-/** A reply that is held. Each caller gets a value that no other can see or change. */
-export interface HeldReply {
-  /** Set for a string, a number or null, which all callers can share. */
-  readonly shared: Promise<unknown> | undefined
-  readonly value: unknown
-  readonly copy: ((value: never) => unknown) | undefined
-}
+type Reply = Pick<Content, 'value' | 'copy' | 'shared'>
 
-export function holdReply(reply: unknown): Content | undefined {
+/**
+ * A reply that is ready to be held, or handed to several callers. It is undefined for one that cannot be copied:
+ * an app's own reply transformer may return a Map or a class's instance.
+ */
+export function holdReply(reply: unknown, id: string): Content | undefined {
+  if (isShareable(reply)) return sharing(reply, id, reply)
   if (!isPlain(reply)) return undefined
-  const value = mapLeaves(reply, ownBytes)
-  const shared = isShareable(value) ? Promise.resolve(value) : undefined
-  const held: HeldReply = { shared, value, copy: copierOf(value) }
-  return { value: held, bytes: memoryOf(value), witness: value }
+  const copy = copierOf(reply)
+  const value = copy === copyRaw ? mapLeaves(reply, ownBytes) : copy(reply as never)
+  return { value, copy, shared: undefined, bytes: treeBytes(value, id), witness: value }
 }
 
 /** The reply to a GET, parsed once for all callers. It throws what `JSON.parse` does. */
-export function holdJson(text: unknown): Content {
-  const value = parseJson(text)
-  const held: HeldReply = { shared: Promise.resolve(value), value, copy: undefined }
-  return { value: held, bytes: memoryOf(value), witness: digestOf(text) }
+export function holdJson(text: unknown, id: string): Content {
+  return sharing(parseJson(text), id, digestOf(text))
 }
 
 export function parseJson(text: unknown): unknown {
@@ -41,17 +35,16 @@ export function digestOf(text: unknown): unknown {
   return text === null ? null : createHash('sha1').update(String(text)).digest('binary')
 }
 
-/** One caller's value from a `HeldReply`. */
-export function takeReply(reply: unknown): unknown {
-  const { copy, value } = reply as HeldReply
+/** One caller's value, which no other can see or change. */
+export function takeReply({ copy, value }: Reply): unknown {
   return copy === undefined ? value : copy(value as never)
 }
 
-export function answerWith(reply: unknown): Promise<unknown> {
-  return (reply as HeldReply).shared ?? Promise.resolve(takeReply(reply))
+export function answerWith(reply: Reply): Promise<unknown> {
+  return reply.shared ?? Promise.resolve(takeReply(reply))
 }
 
-/** A raw reply that shares no Buffer with this one. */
+/** The same reply, sharing no Buffer with this one. */
 export function copyRaw(raw: unknown): unknown {
   return mapLeaves(raw, (bytes) => Buffer.from(bytes))
 }
@@ -61,7 +54,16 @@ export function ownBytes(bytes: Buffer): Buffer {
   return Buffer.from(new Uint8Array(bytes).buffer)
 }
 
-/** An app's own reply transformer may return a Map or a class's instance, which could not be copied. */
+function sharing(value: unknown, id: string, witness: unknown): Content {
+  return {
+    value,
+    copy: undefined,
+    shared: Promise.resolve(value),
+    bytes: SHARED_BYTES + treeBytes(value, id),
+    witness,
+  }
+}
+
 function isPlain(value: unknown): boolean {
   if (isShareable(value) || Buffer.isBuffer(value)) return true
   const prototype = Object.getPrototypeOf(value)
@@ -70,22 +72,28 @@ function isPlain(value: unknown): boolean {
   return (Array.isArray(value) || isBare) && itemsOf(value).every(isPlain)
 }
 
-function copierOf(value: unknown): HeldReply['copy'] {
-  if (isShareable(value)) return undefined
-  if (Buffer.isBuffer(value) || !itemsOf(value).every(isShareable)) {
-    return copyRaw
-  }
-  if (Array.isArray(value)) return (items: unknown[]) => items.slice()
-  const names = Object.keys(value as object)
-  if (names.length <= MOST_SPREAD_FIELDS || names.includes('__proto__'))
-    return (fields: object) => ({ ...fields })
-  const items = Object.values(value as object)
-  return () => {
-    // With no prototype it starts as a dictionary, and goes through no hidden classes on the way.
-    const fields: Record<string, unknown> = Object.create(null)
-    for (let at = 0; at < names.length; at++) fields[names[at] as string] = items[at]
-    return Object.setPrototypeOf(fields, Object.prototype)
-  }
+function copierOf(value: unknown): (value: never) => unknown {
+  const items = Buffer.isBuffer(value) ? undefined : itemsOf(value)
+  if (!items?.every(isShareable)) return copyRaw
+  if (Array.isArray(value)) return copyItems
+  return items.length <= MOST_SPREAD_FIELDS || Object.hasOwn(value as object, '__proto__')
+    ? copyFields
+    : copyWide
+}
+
+const copyItems = (items: unknown[]) => items.slice()
+const copyFields = (fields: object) => ({ ...fields })
+
+/** The names and values of each wide hash, as listing those of a dictionary takes a sort. */
+const columns = new WeakMap<object, [string[], unknown[]]>()
+
+function copyWide(wide: object): unknown {
+  const [names, items] = columns.get(wide) ?? [Object.keys(wide), Object.values(wide)]
+  columns.set(wide, [names, items])
+  // With no prototype it starts as a dictionary, and goes through no hidden classes on the way.
+  const fields: Record<string, unknown> = Object.create(null)
+  for (let at = 0; at < names.length; at++) fields[names[at] as string] = items[at]
+  return Object.setPrototypeOf(fields, Object.prototype)
 }
 
 function mapLeaves(value: unknown, copyBytes: (bytes: Buffer) => Buffer): unknown {
@@ -96,16 +104,6 @@ function mapLeaves(value: unknown, copyBytes: (bytes: Buffer) => Buffer): unknow
   return Object.fromEntries(
     Object.entries(value as object).map(([name, item]) => [name, mapLeaves(item, copyBytes)]),
   )
-}
-
-function memoryOf(value: unknown): number {
-  // V8 takes two bytes a character unless all of them fit in one.
-  if (typeof value === 'string') return value.length * (/[^\0-\xff]/.test(value) ? 2 : 1)
-  if (isShareable(value)) return 0
-  if (Buffer.isBuffer(value)) return value.length + 6 * ITEM_BYTES
-  if (Array.isArray(value))
-    return value.reduce<number>((bytes, item) => bytes + ITEM_BYTES + memoryOf(item), 0)
-  return Object.entries(value as object).reduce((bytes, field) => bytes + FIELD_BYTES + memoryOf(field), 0)
 }
 
 function isShareable(value: unknown): boolean {

@@ -1,3 +1,4 @@
+import { YoungMap } from '../base/young-map.js'
 import type { Coherence } from '../coherence/coherence.js'
 import type { Link } from '../coherence/link.js'
 import type { Caller } from '../driver/caller.js'
@@ -7,7 +8,7 @@ import { passesFence } from '../local/copy.js'
 import type { LocalTier } from '../local/tier.js'
 import type { ClientState } from './client-state.js'
 import { mayFollow } from './command-kinds.js'
-import { Flight, Waiter } from './flight.js'
+import { Crowd, Flight, type FlightOwner, Waiter } from './flight.js'
 import { fillRequest, type HeldRead } from './held-reads.js'
 import { takeReply } from './replies.js'
 
@@ -23,17 +24,6 @@ export interface SharedReadParts {
   coherence: Pick<Coherence, 'links' | 'filler' | 'fence' | 'refusals'>
 }
 
-/** The unanswered callers of one read of one key. */
-interface Crowd {
-  readonly read: HeldRead
-  /** The read that is on its way, if no write has been issued since. */
-  flight: Flight | undefined
-  /** Those who came after it had left. */
-  next: Waiter[]
-  /** Those who wait for a write, a lock or a fence. */
-  parked: Set<Waiter> | undefined
-}
-
 /**
  * Answers the reads of matched keys that no copy could answer at once. However many callers there are, one read
  * is in flight and one is waiting (P12). A caller
@@ -47,14 +37,26 @@ interface Crowd {
  */
 export class SharedReads {
   readonly #parts: SharedReadParts
-  readonly #crowds = new Map<string, Crowd[]>()
+  readonly #owner: FlightOwner
+  readonly #crowds = new YoungMap<string, Crowd[]>()
 
   constructor(parts: SharedReadParts) {
     this.#parts = parts
+    this.#owner = {
+      hotness: parts.hotness,
+      refusals: parts.coherence.refusals,
+      askAgain: (crowd, callers) => this.#sendOnCaller(crowd, callers),
+      onEnd: (crowd) => {
+        const { next } = crowd
+        crowd.flight = crowd.next = undefined
+        if (next) this.#resume(crowd, next)
+        else this.#tidy(crowd)
+      },
+    }
     // What is waited for may never come from a connection that has gone.
     parts.topology.onChange(() => {
       parts.tier.writes.newEra()
-      for (const crowd of [...this.#crowds.values()].flat()) if (crowd.parked?.size) this.#sendAhead(crowd)
+      for (const crowd of this.#crowds.values().flat()) if (crowd.parked?.size) this.#sendAhead(crowd)
     })
   }
 
@@ -90,7 +92,7 @@ export class SharedReads {
 
   /** Call it before a command that may change these keys; with none given, before one that may change anything. */
   sendAhead(ids?: readonly string[]): void {
-    for (const id of ids ?? [...this.#crowds.keys()]) {
+    for (const id of ids ?? this.#crowds.keys()) {
       for (const crowd of this.#crowds.get(id) ?? []) this.#sendAhead(crowd)
     }
   }
@@ -114,12 +116,15 @@ export class SharedReads {
       const served = waiter.isCounted
         ? tier.isAlive(held) && held
         : tier.reply(id, signature, undefined, waiter.fence)
-      if (served) return waiter.resolve(takeReply(served.value))
+      if (served) return waiter.resolve(takeReply(served))
     }
-    if (flight?.hasLeft) return crowd.next.push(waiter) > 0
+    if (flight?.hasLeft) {
+      crowd.next ??= []
+      return crowd.next.push(waiter) > 0
+    }
     this.#count(id, waiter, flight !== undefined)
     if (flight) return flight.callers.push(waiter) > 0
-    return this.#fill(crowd, [waiter], link, isInCall)
+    return this.#fill(crowd, Array.of(waiter), link, isInCall)
   }
 
   /**
@@ -144,31 +149,18 @@ export class SharedReads {
     const standing =
       link?.followsCaller && coherence.filler.mayFill(link, id, id, signature) && tier.admit(id, signature)
     if (!standing) return false
-    const flight = this.#newFlight(crowd, callers)
+    const flight = new Flight(crowd, callers, this.#owner)
+    crowd.flight = flight
     flight.overLink(coherence.filler.fill(link, fillRequest(crowd.read), standing, flight, isTraced))
     return true
   }
 
+  /** It takes the place of a read that is over the link, which no later write could find any more. */
   #sendOnCaller(crowd: Crowd, callers: Waiter[]): void {
     const { topology, caller } = this.#parts
-    const flight = this.#newFlight(crowd, callers)
-    flight.onCaller(caller.read(topology.argumentOf(crowd.read.id), crowd.read), caller.outbox)
-  }
-
-  #newFlight(crowd: Crowd, callers: Waiter[]): Flight {
-    const { hotness, coherence } = this.#parts
-    const flight: Flight = new Flight(crowd.read, callers, {
-      hotness,
-      refusals: coherence.refusals,
-      askAgain: (unanswered) => this.#sendOnCaller(crowd, unanswered),
-      onEnd: () => {
-        if (crowd.flight !== flight) return
-        crowd.flight = undefined
-        this.#resume(crowd, crowd.next.splice(0))
-      },
-    })
+    const flight = new Flight(crowd, (crowd.flight?.recall() ?? []).concat(callers), this.#owner)
     crowd.flight = flight
-    return flight
+    flight.onCaller(caller.read(topology.argumentOf(crowd.read.id), crowd.read), caller.outbox)
   }
 
   /** With `isLock`, what is waited for may raise a fence, which the caller then has to respect. */
@@ -192,10 +184,10 @@ export class SharedReads {
   }
 
   #sendAhead(crowd: Crowd): void {
-    const callers = [...(crowd.flight?.recall() ?? []), ...crowd.next.splice(0), ...(crowd.parked ?? [])]
+    const callers = [...(crowd.flight?.recall() ?? []), ...(crowd.next ?? []), ...(crowd.parked ?? [])]
     for (const [place, waiter] of callers.entries()) this.#count(crowd.read.id, waiter, place > 0)
     if (callers.length > 0) this.#sendOnCaller(crowd, callers)
-    crowd.flight = crowd.parked = undefined
+    crowd.flight = crowd.next = crowd.parked = undefined
     this.#tidy(crowd)
   }
 
@@ -210,16 +202,20 @@ export class SharedReads {
     const crowds = this.#crowds.get(read.id)
     const known = crowds?.find((crowd) => crowd.read.signature === read.signature)
     if (known) return known
-    const crowd: Crowd = { read, flight: undefined, next: [], parked: undefined }
-    this.#crowds.set(read.id, crowds ? [...crowds, crowd] : [crowd])
+    const crowd = new Crowd(read)
+    this.#crowds.set(read.id, crowds ? [...crowds, crowd] : Array.of(crowd))
     return crowd
   }
 
   #tidy(crowd: Crowd): void {
     if (crowd.flight !== undefined || crowd.parked?.size) return
     const { id } = crowd.read
-    const others = this.#crowds.get(id)?.filter((other) => other !== crowd) ?? []
-    if (others.length > 0) this.#crowds.set(id, others)
-    else this.#crowds.delete(id)
+    const crowds = this.#crowds.get(id) ?? []
+    if (crowds.length > 1)
+      this.#crowds.set(
+        id,
+        crowds.filter((other) => other !== crowd),
+      )
+    else if (crowds[0] === crowd) this.#crowds.delete(id)
   }
 }

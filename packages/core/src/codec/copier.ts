@@ -1,12 +1,14 @@
+import { arrayBytes, binaryBytes, leafBytes, objectBytes, shapeBytes } from '../base/heap.js'
 import type { Codec } from './codec.js'
 import { type Binary, binaryKind, buildBinary, bytesOf } from './extensions.js'
 import { deepFreeze } from './freeze.js'
 
 type Copy = () => unknown
 
-// Rough sizes on V8's heap, in bytes. An object counts for its template, its copier and a frozen copy.
-const OBJECT_BYTES = 240
-const SLOT_BYTES = 24
+/** A closure with its context. */
+const COPIER_BYTES = 130
+/** What has been frozen is there a second time, but most values never are. */
+const COPIES = 1.5
 
 /**
  * Hands out a decoded value again and again. The value is walked once, into a tree of closures that
@@ -21,11 +23,16 @@ export class Copier {
   shareable = true
   readonly #codec: Codec
   #frozen: unknown
+  /** Set only while the value is being walked. */
+  #walk: { owner: string; shapes: Set<number> } | undefined
 
-  /** Takes ownership of `value`, which `codec` decoded. */
-  constructor(value: unknown, codec: Codec) {
+  /** Takes ownership of `value`, which `codec` decoded from the entry `owner`. */
+  constructor(value: unknown, codec: Codec, owner = '') {
     this.#codec = codec
-    this.copy = this.#prepare(value) ?? (() => value)
+    this.#walk = { owner, shapes: new Set() }
+    this.copy = this.#prepare(value) ?? constant(value)
+    this.#walk = undefined
+    this.bytes = Math.ceil(this.bytes)
   }
 
   frozen(): unknown {
@@ -40,10 +47,9 @@ export class Copier {
 
   /** Undefined for a primitive, which is its own copy. */
   #prepare(value: unknown): Copy | undefined {
-    this.bytes += SLOT_BYTES + (typeof value === 'string' ? 2 * value.length : 0)
-    if (typeof value === 'bigint') this.bytes += value.toString(16).length >> 1
+    this.bytes += leafBytes(value)
     if (typeof value !== 'object' || value === null) return undefined
-    this.bytes += OBJECT_BYTES
+    this.bytes += COPIER_BYTES
     if (this.#codec.isRegistered(value)) return this.#instance(value)
     if (Array.isArray(value)) return this.#array(value)
     if (Object.getPrototypeOf(value) === Object.prototype) return this.#object({ ...value })
@@ -54,11 +60,12 @@ export class Copier {
     if (kind < 0) return this.#instance(value)
     const bytes = new Uint8Array(bytesOf(value as Binary))
     this.shareable = false
-    this.bytes += bytes.length
+    this.bytes += binaryBytes(bytes.length)
     return () => buildBinary(kind, bytes)
   }
 
   #array(template: unknown[]): () => unknown[] {
+    this.bytes += COPIES * arrayBytes(template.length)
     const [indexes, copies] = this.#children(template, template.keys())
     if (copies.length === 0) return () => template.slice()
     return () => {
@@ -71,7 +78,7 @@ export class Copier {
   /** A spread defines its keys, so an own `__proto__` stays a field, and assigning to it sets that field. */
   #object(template: Record<string, unknown>): Copy {
     const names = Object.keys(template)
-    for (const name of names) this.bytes += name.length
+    this.bytes += COPIES * objectBytes(names) + shapeBytes(names, this.#walk?.owner, this.#walk?.shapes)
     const [keys, copies] = this.#children(template, names)
     if (copies.length === 0) return () => ({ ...template })
     return () => {
@@ -92,16 +99,22 @@ export class Copier {
       // The child's copier has a template of its own, so the original can be collected.
       parent[key] = null
     }
-    return [keys, copies]
+    this.bytes += 2 * arrayBytes(keys.length)
+    // An array that has been pushed to keeps room for more.
+    return [keys.slice(), copies.slice()]
   }
 
   /** Only its codec knows how to build one. */
   #instance(value: object): Copy {
     const bytes = Buffer.from(new Uint8Array(this.#codec.encode(value)).buffer)
     this.shareable = false
-    this.bytes += bytes.length
+    this.bytes += binaryBytes(bytes.length)
     return () => this.#codec.decode(bytes)
   }
+}
+
+function constant(value: unknown): Copy {
+  return () => value
 }
 
 function dateCopier(time: number): Copy {

@@ -106,20 +106,20 @@ export class Auditor {
     return [...this.#suspects.values()].filter(({ dueAt }) => now >= dueAt)
   }
 
-  /** Keys at random, and for each one of its reads. A copy that ends within `maxStale` cannot break the bound. */
+  /** Keys at random, and for each one of its reads. A copy that is younger than `maxStale`, or ends within it, is left out. */
   #draw(): Sample[] {
     const { clock, maxStaleMs, random } = this.#parts
     const takeAny = <T>(items: T[]) => items.splice(Math.floor(random() * items.length), 1)[0]
-    const horizon = clock.now() + maxStaleMs
+    const now = clock.now()
+    const isFit = (held: Held) =>
+      now >= held.origin.readAt + maxStaleMs && held.expiresAt > now + maxStaleMs && !this.#suspects.has(held)
     const copies = this.#nextCopies()
     const samples: Sample[] = []
     while (copies.length > 0 && samples.length < READS_PER_ROUND) {
       const copy = takeAny(copies) as Copy
       const fit = copy
         .all()
-        .flatMap(([signature, held]) =>
-          held.expiresAt > horizon && !this.#suspects.has(held) ? { id: copy.id, signature, held } : [],
-        )
+        .flatMap(([signature, held]) => (isFit(held) ? { id: copy.id, signature, held } : []))
       const sample = takeAny(fit)
       if (sample) samples.push(sample)
     }

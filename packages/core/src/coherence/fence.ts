@@ -11,7 +11,7 @@ const WITNESS = 'w'
  *   1. another process writes v2 and releases the lock;  2. this one is granted the lock;
  *   3. it reads its copy, v1;                            4. the invalidation arrives, too late.
  *
- * Raising a fence only counts up, and delays nothing. A link then *passes* it, in one of three ways, and until it
+ * Raising a fence only counts up. A link then *passes* it, in one of three ways, and until it
  * has, a read of one of its copies waits. A heartbeat passes it in due course. A reader who is waiting asks for a
  * round trip. And a *marker*, a message that was published right behind the lock, reaches the link behind every
  * earlier invalidation, about when the lock's reply reaches its caller; so with one, nobody waits at all.
@@ -21,6 +21,8 @@ export class Fence {
   readonly totals = { fences: 0, fenceTimeouts: 0 }
   /** The number of the last marker that was sent. */
   markers = 0
+  /** Called whenever a marker has passed every fence so far. */
+  onMarked = (): void => {}
   readonly #tier: LocalTier
   /** The marker that would pass every fence so far. */
   #needed = 0
@@ -34,13 +36,16 @@ export class Fence {
     this.#tier = tier
   }
 
-  /** `marker` is the first that was written behind the lock. Without one, any that is sent from now on will do. */
-  raise(marker = this.markers + 1): void {
+  /**
+   * `marker` is the first that was written behind the lock. Without one, any that is sent from now on will do.
+   * Returns whether that marker has arrived already.
+   */
+  raise(marker = this.markers + 1): boolean {
     const tier = this.#tier
     tier.fence++
     if (tier.size > 0) this.totals.fences++
     this.#needed = Math.max(this.#needed, marker)
-    this.#passByMarker()
+    return this.#passByMarker()
   }
 
   /** Resolves once the link has passed the latest fence, or has stalled or closed. It never rejects. */
@@ -81,11 +86,13 @@ export class Fence {
     this.#passByMarker()
   }
 
-  #passByMarker(): void {
-    if (this.#marked === undefined || this.#marked.number < this.#needed) return
+  #passByMarker(): boolean {
+    if (this.#marked === undefined || this.#marked.number < this.#needed) return false
     const { link } = this.#marked
     link.lease.fence = this.#tier.fence
     if (this.#waits.size > 0) for (const wait of this.#waits.get(link) ?? []) wait.end()
+    this.onMarked()
+    return true
   }
 
   #ask(link: Link, wait: Wait): void {

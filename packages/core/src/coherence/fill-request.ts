@@ -10,7 +10,7 @@ export interface FillRequest {
   readonly signature: string
   readonly read: KeyRead
   /** Undefined if the value is not to be held. What it throws is the callers' answer. */
-  keep(value: unknown): Content | undefined
+  keep(value: unknown, id: string): Content | undefined
   /** The request that reads the whole value, where this one does not. */
   readonly renewal?: FillRequest
   /** A short text that differs whenever the reply does, for a copy that does not keep the reply itself. */

@@ -1,15 +1,16 @@
 import { CLOCK_LAG_MS, type Clock } from '../base/clock.js'
 import { payloadOf } from '../base/payload.js'
+import type { Reading } from '../driver/command.js'
 import { isReadError, isRedirect, isReplyError } from '../driver/refusal.js'
 import type { Topology } from '../driver/topology.js'
-import { type Content, ENTRY } from '../local/copy.js'
+import { ENTRY } from '../local/copy.js'
 import type { LocalTier, Standing } from '../local/tier.js'
+import { type FieldsLeft, NO_KEY, timeLeft } from './field-ttls.js'
 import type { FillListener, FillRequest } from './fill-request.js'
 import type { Link } from './link.js'
 import { type OriginParts, ReadOrigin } from './origin.js'
 import type { Refusals } from './refusals.js'
 import { TrackedRead } from './tracked-read.js'
-import { askFieldTtls, NO_KEY, timeLeft } from './ttls.js'
 
 /** More go over the caller's connection, so that a cold start cannot flood a link and delay its heartbeats. */
 const MAX_FILLS = 4096
@@ -50,41 +51,43 @@ export class Filler {
     listener?: FillListener,
     isTraced = false,
   ): TrackedRead {
-    const { topology, tier, refusals, clock } = this.#parts
+    const { topology, tier, clock } = this.#parts
     const { reader, terms } = link
-    const fill = new TrackedRead(request, link, tier.fence, clock.now(), listener)
+    const fill = new TrackedRead(link, request, standing, tier.fence, clock.now())
     const key = topology.argumentOf(request.name)
+    fill.listener = listener
     tier.fills.add(fill)
-    if (listener) link.waiting.add(fill.abandon)
     const onTtl = (ttl: unknown) => {
       fill.ttl = ttl
     }
     reader.post('pttl', [key], onTtl, onTtl)
     const reading = reader.read(key, request.read, isTraced)
-    const fieldTtls = terms?.hasFieldTtls ? askFieldTtls(reader, key, request.read) : undefined
-
-    const onValue = (value: unknown) => {
-      const payloadBytes = payloadOf(reading.raw)
-      let content: Content | undefined
-      try {
-        if (!refusals.isBig(request.id, request.signature, payloadBytes)) content = request.keep(value)
-      } catch (error) {
-        return this.#fail(fill, request, error, true)
-      }
-      fill.listener?.onAnswer(reading, value, content)
-      const end = (fieldsMs: number) => {
-        this.#hold(fill, request, standing, content, payloadBytes, fieldsMs)
-        this.#end(fill)
-      }
-      if (isReplyError(fill.ttl)) this.#fail(fill, request, fill.ttl, undefined)
-      else if (fieldTtls === undefined || content === undefined || fill.isVoid) end(Number.POSITIVE_INFINITY)
-      else fieldTtls(reading.raw).then(end, (error: unknown) => this.#fail(fill, request, error, undefined))
-    }
-    reading.value.then(onValue, (error: unknown) => {
+    const fieldsLeft = terms?.fieldTtls?.follow(key, request.read)
+    reading.value.then(
+      (value) => this.#answer(fill, reading, value, fieldsLeft),
       // An error that came with a reply is a transformer's.
-      this.#fail(fill, request, error, reading.raw !== undefined || isReadError(error))
-    })
+      (error: unknown) =>
+        this.#fail(fill, error, reading.raw !== undefined || isReadError(error) ? 'onError' : 'onNoAnswer'),
+    )
     return fill
+  }
+
+  #answer(fill: TrackedRead, reading: Reading, value: unknown, fieldsLeft: FieldsLeft | undefined): void {
+    const { id, signature, keep } = fill.request
+    fill.payloadBytes = payloadOf(reading.raw)
+    try {
+      if (!this.#parts.refusals.isBig(id, signature, fill.payloadBytes)) fill.content = keep(value, id)
+    } catch (error) {
+      return this.#fail(fill, error, 'onError')
+    }
+    fill.listener?.onAnswer(reading, value, fill.content)
+    const finish = (fieldsMs: number) => {
+      this.#hold(fill, fieldsMs)
+      this.#end(fill)
+    }
+    if (typeof fill.ttl === 'object') this.#fail(fill, fill.ttl)
+    else if (fieldsLeft === undefined || fill.content === undefined || fill.isVoid) finish(Infinity)
+    else fieldsLeft(reading.raw).then(finish, (error: unknown) => this.#fail(fill, error))
   }
 
   #renew(link: Link, request: FillRequest, standing: Standing): void {
@@ -93,20 +96,11 @@ export class Filler {
     if (!isFilling && this.mayFill(link, id, name, signature)) this.fill(link, request, standing)
   }
 
-  #hold(
-    fill: TrackedRead,
-    request: FillRequest,
-    standing: Standing,
-    content: Content | undefined,
-    payloadBytes: number,
-    fieldsMs: number,
-  ): void {
+  #hold(fill: TrackedRead, fieldsMs: number): void {
     const { topology, tier, refusals, maxStaleMs, onHold } = this.#parts
+    const { link, sentAt, request, standing, content, payloadBytes } = fill
     const { id, signature } = request
-    const { link, sentAt } = fill
     const isBig = refusals.isBig(id, signature, content?.bytes ?? 0)
-    // The rules may have changed meanwhile.
-    fill.isVoid ||= standing !== 'uncounted' && !tier.mayKeep(id, signature)
     if (fill.isVoid) this.totals.voidedFills++
     // An entry that is not there yet is held once it has been loaded.
     if (content === undefined && signature === ENTRY) return
@@ -127,40 +121,36 @@ export class Filler {
     onHold()
     this.totals.fills++
     const { lease, fence } = fill
-    const { bytes } = content
+    const { value, copy, shared, bytes } = content
     const held = {
-      value: content.value,
-      bytes,
-      payloadBytes,
       lease,
       fence,
       isAnnounced,
-      expiresAt,
       tendAt: 0,
+      shared,
+      copy,
+      value,
+      payloadBytes,
+      expiresAt,
+      bytes,
       origin,
     }
     tier.hold(id, signature, held, standing)
   }
 
-  /** `isAnswer` says whether the error is what the callers get; it is undefined if they have had their answer. */
-  #fail(
-    fill: TrackedRead,
-    { id, signature }: FillRequest,
-    error: unknown,
-    isAnswer: boolean | undefined,
-  ): void {
+  /** With no way to `tell` the callers, they have had their answer. */
+  #fail(fill: TrackedRead, error: unknown, tell?: 'onError' | 'onNoAnswer'): void {
+    const { id, signature } = fill.request
     const { refusals, topology } = this.#parts
     // A lost connection needs nothing here: the link reports it and drops its copies.
     if (fill.link.reader.isOpen || isReplyError(error)) refusals.failed(id, signature, error)
     if (isRedirect(error) && (error as Error).message.startsWith('MOVED')) topology.refresh()
-    if (isAnswer) fill.listener?.onError(error)
-    else if (isAnswer === false) fill.listener?.onNoAnswer()
+    if (tell) fill.listener?.[tell](error)
     this.#end(fill)
   }
 
   #end(fill: TrackedRead): void {
     this.#parts.tier.fills.remove(fill)
-    fill.link.waiting.delete(fill.abandon)
     fill.listener?.onEnd()
   }
 }

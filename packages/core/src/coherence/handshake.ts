@@ -3,6 +3,7 @@ import type { InvalidationMode } from '../base/events.js'
 import { type Connection, TRACKING_CHANNEL } from '../driver/connection.js'
 import { type Identity, identify, isSameServer } from '../driver/identity.js'
 import { isRefusal } from '../driver/refusal.js'
+import { FieldTtls } from './field-ttls.js'
 
 export interface HandshakeParts {
   reader: Connection
@@ -19,7 +20,8 @@ export interface Terms {
   mode: InvalidationMode
   /** What was denied and done without, if anything. */
   shortfall: string | undefined
-  hasFieldTtls: boolean
+  /** Undefined where hash fields cannot expire. */
+  fieldTtls: FieldTtls | undefined
   /** Whether the server has taken a marker, so that one may go on the caller's connection. */
   takesMarkers: boolean
   server: Identity
@@ -62,7 +64,9 @@ export async function handshake({ reader, openReceiver, wanted, channels }: Hand
       (noTracking && `key tracking is refused (${noTracking})`) ??
       (noBroadcasts && `SUBSCRIBE to hk:* is refused (${noBroadcasts})`),
     // A server that knows the command complains of its arguments instead.
-    hasFieldTtls: !/unknown command|unsupported/i.test(noFieldTtls ?? ''),
+    fieldTtls: /unknown command|unsupported/i.test(noFieldTtls ?? '')
+      ? undefined
+      : new FieldTtls(reader, tracks && server.runId !== undefined),
     takesMarkers: noMarkers === undefined,
     server,
   }

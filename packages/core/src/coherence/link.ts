@@ -62,6 +62,7 @@ export class Link {
   readonly #parts: LinkParts
   readonly #listener: LinkListener
   #heartbeat: Heartbeat | undefined
+  #split: boolean | undefined
   #isStalled = false
   #closed = false
 
@@ -156,7 +157,9 @@ export class Link {
 
   #isSplit(): boolean {
     const { server } = this.#caller
-    return server !== undefined && this.terms !== undefined && !isSameServer(server, this.terms.server)
+    if (server === undefined || this.terms === undefined) return false
+    this.#split ??= !isSameServer(server, this.terms.server)
+    return this.#split
   }
 
   #pingReceiver(): Promise<unknown> | undefined {
@@ -175,6 +178,7 @@ export class Link {
 
   #release(): void {
     this.#isStalled ||= this.#closed
+    for (const fill of this.#parts.tier.fills.under(this.lease)) fill.abandon()
     for (const release of [...this.waiting]) if (this.waiting.delete(release)) release()
   }
 

@@ -33,6 +33,7 @@ export class ReadOrigin implements Origin {
   readonly #request: FillRequest
   readonly #standing: Standing
   readonly #witness: unknown
+  readAt = 0
   #renewAt = 0
   #uses = 0
 
@@ -50,6 +51,7 @@ export class ReadOrigin implements Origin {
 
   /** `lifeMs` is set if the copy must end that long after it was read, even if nothing changes. */
   plan(readAt: number, lifeMs: number | undefined): void {
+    this.readAt = readAt
     this.#renewAt = readAt + Math.min((lifeMs ?? Infinity) * RENEW_SHARE, RENEW_AFTER_MS)
   }
 

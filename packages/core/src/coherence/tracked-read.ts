@@ -1,5 +1,6 @@
-import type { Lease } from '../local/copy.js'
+import type { Content, Lease } from '../local/copy.js'
 import type { Fill } from '../local/fills.js'
+import type { Standing } from '../local/tier.js'
 import type { FillListener, FillRequest } from './fill-request.js'
 import type { Link } from './link.js'
 
@@ -9,6 +10,8 @@ export class TrackedRead implements Fill {
   readonly signature: string
   readonly lease: Lease
   readonly link: Link
+  readonly request: FillRequest
+  readonly standing: Standing
   readonly sentAt: number
   readonly #writes: number
   expiresAt = Number.POSITIVE_INFINITY
@@ -17,23 +20,21 @@ export class TrackedRead implements Fill {
   isVoid = false
   /** The reply to PTTL, which is sent before the read. A change between the two is announced, and voids both. */
   ttl: unknown = undefined
-  listener: FillListener | undefined
+  listener: FillListener | undefined = undefined
+  /** These two are set once the read has been answered. */
+  content: Content | undefined = undefined
+  payloadBytes = 0
 
-  constructor(
-    { name, signature }: FillRequest,
-    link: Link,
-    fence: number,
-    now: number,
-    listener?: FillListener,
-  ) {
-    this.name = name
-    this.signature = signature
+  constructor(link: Link, request: FillRequest, standing: Standing, fence: number, now: number) {
+    this.name = request.name
+    this.signature = request.signature
+    this.request = request
+    this.standing = standing
     this.link = link
     this.lease = link.lease
     this.fence = fence
     this.sentAt = now
     this.isAnnounced = link.terms?.mode === 'tracking'
-    this.listener = listener
     this.#writes = link.reader.writes
   }
 
@@ -48,8 +49,7 @@ export class TrackedRead implements Fill {
     return terms?.receiver === reader && terms.mode === 'tracking' ? this.ttl !== undefined : this.hasLeft
   }
 
-  /** Lets the callers go. The read still becomes the copy, if nothing voids it. */
-  readonly abandon = (): void => {
+  abandon(): void {
     const { listener } = this
     this.listener = undefined
     listener?.onNoAnswer()

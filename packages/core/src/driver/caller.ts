@@ -1,5 +1,5 @@
 import type { Client } from './client.js'
-import { type KeyRead, makeCommand, type Reading, type SentArgument, sendRead } from './command.js'
+import { type KeyRead, makeCommand, Reading, type SentArgument } from './command.js'
 import { libraryOf, type Method, type Socketed } from './internals.js'
 import { Outbox } from './outbox.js'
 import type { Topology } from './topology.js'
@@ -84,14 +84,13 @@ export class Caller {
     if (db !== this.#homeDb) client.select(this.#homeDb).catch(() => {})
     options.enableOfflineQueue = true
     try {
-      return sendRead(command, () => this.#send(command))
+      return new Reading(command, this.#send)
     } finally {
       options.enableOfflineQueue = enableOfflineQueue
       if (db !== this.#homeDb) client.select(db).catch(() => {})
     }
   }
 
-  #send(command: unknown): unknown {
-    return (this.#library.sendCommand as Method).call(this.#client, command)
-  }
+  readonly #send = (command: unknown): unknown =>
+    (this.#library.sendCommand as Method).call(this.#client, command)
 }

@@ -42,16 +42,6 @@ export interface KeyRead {
   readonly buffers: boolean
 }
 
-/** A read that has been sent. */
-export interface Reading {
-  /** The reply as the caller's client would give it. */
-  readonly value: Promise<unknown>
-  /** The reply as it came, once `value` has resolved. Its strings are Buffers. */
-  raw: unknown
-  /** Shapes a raw reply as `value` was shaped. */
-  shape(raw: unknown): unknown
-}
-
 type Commander = Record<'call' | 'callBuffer', (name: string, args?: unknown[]) => unknown>
 
 const NO_OPTIONS = {}
@@ -84,23 +74,46 @@ export function makeCommand(
   return command
 }
 
-/** Calls `listener` with each raw reply, before ioredis shapes it. This outlasts a Cluster's retries. */
-export function onReply(command: Command, listener: (raw: unknown) => void): (raw: unknown) => unknown {
-  const shape = command.transformReply.bind(command)
+/**
+ * Calls `listener` with each raw reply, before ioredis shapes it. This outlasts a Cluster's retries. If it returns
+ * a promise, the command's own waits for that.
+ */
+export function onReply(command: Command, listener: (raw: unknown) => Promise<unknown> | undefined): void {
+  const { transformReply } = command
   command.transformReply = (raw) => {
-    listener(raw)
-    return shape(raw)
+    const delay = listener(raw)
+    const reply = transformReply.call(command, raw)
+    return delay ? delay.then(() => reply) : reply
   }
-  return shape
 }
 
-/** `send` returns what `sendCommand` does: a tracer may have put a promise of its own around the command's. */
-export function sendRead(command: Command, send: (command: Command) => unknown): Reading {
-  const shape = onReply(command, (raw) => {
-    reading.raw = raw
-  })
-  const reading: Reading = { value: send(command) as Promise<unknown>, raw: undefined, shape }
-  return reading
+/**
+ * A read on its way. Like the other objects of a miss it is no literal: V8 would find those of a cold start long-lived,
+ * and make all later ones in the old generation, where each keeps its reply's garbage alive.
+ */
+export class Reading {
+  /** The reply as the caller's client would give it. */
+  readonly value: Promise<unknown>
+  /** The reply as it came, once `value` has resolved. Its strings are Buffers. */
+  raw: unknown = undefined
+  readonly #command: Command
+  readonly #transformReply: Command['transformReply']
+
+  /** `send` returns what `sendCommand` does: a tracer may have put a promise of its own around the command's. */
+  constructor(command: Command, send: (command: Command) => unknown) {
+    this.#command = command
+    this.#transformReply = command.transformReply
+    command.transformReply = (raw) => {
+      this.raw = raw
+      return this.shape(raw)
+    }
+    this.value = send(command) as Promise<unknown>
+  }
+
+  /** Shapes a raw reply as `value` was shaped. */
+  shape(raw: unknown): unknown {
+    return this.#transformReply.call(this.#command, raw)
+  }
 }
 
 export const isBytes = (arg: unknown) => typeof arg === 'object'

@@ -2,17 +2,10 @@ import { clearInterval, setImmediate } from 'node:timers'
 import { every, inBackground } from '../base/background.js'
 import { HotkeepError, messageOf } from '../base/errors.js'
 import type { Argument } from '../base/script.js'
-import {
-  type Command,
-  isBytes,
-  type KeyRead,
-  makeCommand,
-  type Reading,
-  type SentArgument,
-  sendRead,
-} from './command.js'
+import { Call } from './call.js'
+import { type Command, type KeyRead, makeCommand, Reading, type SentArgument } from './command.js'
 import { duplicate } from './duplicate.js'
-import { expectReply, libraryOf, type Socketed, type Unanswered } from './internals.js'
+import { expectReply, type Socketed, type Unanswered } from './internals.js'
 import { peerOf, type RedisNode } from './node.js'
 import { isReplyError } from './refusal.js'
 import { Watchdog } from './watchdog.js'
@@ -61,6 +54,8 @@ export class Connection {
   readonly opened: Promise<void>
   /** Counts its writes to the socket. A command has left once this differs from what it was at the call. */
   writes = 0
+  /** Runs before each write, and may add a last command. */
+  beforeFlush: (() => void) | undefined
   readonly #redis: Socketed
   readonly #options: ConnectionOptions
   readonly #watchdog: Watchdog
@@ -122,25 +117,20 @@ export class Connection {
     resolve: (reply: unknown) => void,
     reject: (error: Error) => void,
   ): void {
-    const fail = (error: Error) => reject(isReplyError(error) ? error : this.#lose())
-    this.#enqueue({ name, args, resolve, reject: fail })
+    this.#enqueue(new Call(name, args, resolve, reject, this.#explain))
   }
 
   /** Only while it is open. With `isTraced`, tracers see the read as they would on the caller's client. */
   read(key: SentArgument, { name, args, buffers }: KeyRead, isTraced: boolean): Reading {
-    const redis = this.#redis
-    return sendRead(makeCommand(redis, name, [key, ...args], buffers), (command) => {
-      if (isTraced) return libraryOf(redis).sendCommand?.call(redis, command, this.#socket)
-      command.setReplyContext?.(redis.condition)
-      this.#enqueue(command)
-      return command.promise
-    })
+    const command = makeCommand(this.#redis, name, [key, ...args], buffers)
+    return new Reading(command, isTraced ? this.#sendTraced : this.#sendUntraced)
   }
 
   /** Writes now what would otherwise wait for others. */
   readonly flush = (): void => {
+    if (this.#unwritten.length === 0) return
+    this.beforeFlush?.()
     const chunks = this.#unwritten
-    if (chunks.length === 0) return
     const { stream } = this.#redis
     this.#unwritten = []
     this.writes++
@@ -155,6 +145,17 @@ export class Connection {
     this.flush()
     this.#end(new HotkeepError('DISCONNECTED', CLOSED))
   }
+
+  readonly #sendTraced = (command: Command): unknown =>
+    Object.getPrototypeOf(this.#redis).sendCommand.call(this.#redis, command, this.#socket)
+
+  readonly #sendUntraced = (command: Command): unknown => {
+    command.setReplyContext?.(this.#redis.condition)
+    this.#enqueue(command)
+    return command.promise
+  }
+
+  readonly #explain = (error: Error): Error => (isReplyError(error) ? error : this.#lose())
 
   readonly #socket = {
     write: (chunk: string | Buffer): void => {
@@ -172,11 +173,8 @@ export class Connection {
   #enqueue(command: Unanswered): void {
     if (this.#ended) return command.reject(this.#ended)
     if (this.#early) return void this.#early.push(command)
-    const args = command.args.map((arg) => (typeof arg === 'number' ? String(arg) : arg))
     if (this.#redis.commandQueue.length === 0) this.#uploadMs = 0
-    this.#socket.write(
-      this.#toWritable.call({ name: command.name, args, bufferMode: args.some(isBytes) }, undefined),
-    )
+    this.#socket.write(this.#toWritable.call(command, undefined))
     expectReply(this.#redis, command)
   }
 

@@ -10,6 +10,8 @@ export type Method = (...args: unknown[]) => unknown
 export interface Unanswered {
   name: string
   args: readonly unknown[]
+  /** ioredis does without it, but tracers that look through the queue do not. */
+  promise: Promise<unknown>
   resolve(reply: unknown): unknown
   reject(error: Error): void
 }
@@ -65,7 +67,7 @@ export function missingInternal(given: Client): string | undefined {
       )
     },
     Pipeline() {
-      const { _queue, promise, sendCommand } = libraryOf(client).pipeline?.call(client) as Pipeline
+      const { _queue, promise, sendCommand } = (libraryOf(client).pipeline as Method).call(client) as Pipeline
       return Array.isArray(_queue) && [promise.then, sendCommand].every(isFunction)
     },
     slots: () => !client.isCluster || Array.isArray(client.slots),

@@ -4,9 +4,9 @@ import type { Outbox } from './outbox.js'
 
 /**
  * Called once, when a command has been answered or has failed, and before its caller can know of that. `error` is
- * undefined for an answer, and `reply` is then raw.
+ * undefined for an answer, and `reply` is then raw. The answer is kept from the caller until a promise that is returned resolves.
  */
-export type Ending = (error: unknown, reply?: unknown) => void
+export type Ending = (error: unknown, reply?: unknown) => Promise<unknown> | undefined
 
 /** Sees each command that goes to Redis through the wrapper, however it was issued. It must not throw. */
 export interface CommandObserver {
@@ -65,7 +65,7 @@ export class Observed {
     }
     const reply = send.call(this.#client, command, stream, node)
     end = this.#follow(command)
-    if (failure !== undefined) end?.(failure)
+    if (failure !== undefined) void end?.(failure)
     return reply
   }
 
@@ -138,7 +138,7 @@ export class Observed {
     const end: Ending = (error, reply) => {
       const once = ending
       ending = undefined
-      once?.(error, reply)
+      return once?.(error, reply)
     }
     onReply(command, (reply) => end(undefined, reply))
     return end

@@ -9,6 +9,11 @@ export interface SplitOptions {
   /** What a script's own retry goes through. */
   wrapper: object
   answers: Record<string, Answer>
+  /**
+   * A short cut past `answers`, for the calls of one `exec` whose only argument is a key: it gives the result at once
+   * if there is a copy. Undefined while there can be none.
+   */
+  hits(): ((method: string, key: string) => Result | undefined) | undefined
   isRead(command: Command): boolean
   /** Names the node that a key, as a caller gives it, or a command is sent to. */
   nodeOf(target: { key: unknown } | { command: Command }): unknown
@@ -29,7 +34,7 @@ class Deferred {
   }
 }
 
-type Result = [error: unknown, value?: unknown]
+export type Result = [error: unknown, value?: unknown]
 
 /**
  * The class of the pipelines that the wrapper hands out. It has the methods of ioredis's own, but only notes the
@@ -39,7 +44,7 @@ type Result = [error: unknown, value?: unknown]
 export function splitPipelineClass(
   options: SplitOptions,
 ): new () => { addBatch(commands: unknown): unknown } {
-  const { client, wrapper, answers, isRead, nodeOf, open } = options
+  const { client, wrapper, answers, hits, isRead, nodeOf, open } = options
   const base = Object.getPrototypeOf(open()) as Record<string, Method>
 
   class SplitPipeline {
@@ -144,9 +149,17 @@ export function splitPipelineClass(
           if (--left === 0) resolve(results)
         }
         const places: number[] = []
+        const hit = hits()
         let rest: Pipeline | undefined
         for (let at = 0; at < steps.length; at++) {
           const step = steps[at] as Deferred | Command
+          const isBare =
+            step instanceof Deferred && step.args.length === 1 && typeof step.args[0] === 'string'
+          const result = isBare ? hit?.(step.method, step.args[0] as string) : undefined
+          if (result !== undefined) {
+            settle(at, result)
+            continue
+          }
           const reply = step instanceof Deferred ? step.answer(step.args) : undefined
           if (reply === undefined) {
             rest ??= open()

@@ -49,7 +49,7 @@ export class Watchdog {
 
   #tick(tickMs: number): void {
     const progress = this.#watched.progress()
-    if (progress === undefined) return this.stop()
+    if (progress === undefined) return void this.stop()
     this.#silentMs = progress === this.#progress ? this.#silentMs + tickMs : 0
     this.#progress = progress
     this.#schedule()

@@ -5,7 +5,7 @@ import { isKnown } from './command-table.js'
 import { type Internals, libraryOf, type Method, type Pipeline } from './internals.js'
 import { type CommandObserver, Observed, type Send } from './observed.js'
 import type { Outbox } from './outbox.js'
-import { type Answer, splitPipelineClass } from './split-pipeline.js'
+import { type Answer, type SplitOptions, splitPipelineClass } from './split-pipeline.js'
 import type { Topology } from './topology.js'
 
 /** What the wrapper offers each read to, before ioredis. */
@@ -14,6 +14,7 @@ export interface Reader {
   readonly answers: Record<string, Answer>
   /** `answers.get` for one key that is a string, with no array to build. */
   get(key: string): Promise<unknown> | undefined
+  hits: SplitOptions['hits']
   /** Whether any read could be answered at all. While none could, pipelines are ioredis's own. */
   readonly isInUse: boolean
 }
@@ -157,6 +158,7 @@ export function wrapClient<C extends Client>(given: C, parts: WrapperParts): { w
     client,
     wrapper,
     answers: reader.answers,
+    hits: reader.hits,
     isRead: (command) => observer.isRead(command),
     nodeOf: (target) =>
       'key' in target ? topology.nodeOfKey(target.key) : topology.nodeAt(target.command.getSlot() ?? -1),

@@ -13,7 +13,7 @@ const MOST_CREDIT = 256
 /** How far keys that were missed before may overdraw it. */
 const MOST_DEBT = 32
 /** A miss counts as a repeat if the one before it was within this many misses for each place in the tier. */
-const MEMORY_PER_PLACE = 3
+const MEMORY_PER_PLACE = 2
 
 /**
  * Decides which misses become copies. Every miss does, as in an LRU, for as long as copies repay their fills with

@@ -42,6 +42,8 @@ export interface Hits {
   readonly kind: CopyKind
   hits: number
   hitBytes: number
+  /** The key's exact counter as last seen, which spares a look in the table. */
+  counter?: Counter | undefined
 }
 
 export interface HotnessParts {
@@ -70,6 +72,8 @@ export class Hotness {
   readonly #sweptByOwner: boolean
   #withHits: Hits[] = []
   #sweeper: NodeJS.Timeout | undefined
+  /** No key is pinned after this time. */
+  #pinsUntil = 0
   #closed = false
   #release = (_id?: string) => {}
 
@@ -157,6 +161,7 @@ export class Hotness {
       this.#keepSweeping()
     }
     counter.hotUntil[source] = forMs > 0 ? now + forMs : 0
+    if (source === 'pin') this.#pinsUntil = Math.max(this.#pinsUntil, counter.hotUntil.pin)
     counter.fleetRate = fleetRate ?? counter.fleetRate
     this.ways.offer(counter, now)
     this.#announce(counter, counter.source(now), now)
@@ -171,7 +176,8 @@ export class Hotness {
   }
 
   isPinned(id: string): boolean {
-    return this.#clock.now() < (this.#table.get(id)?.hotUntil.pin ?? 0)
+    const now = this.#clock.now()
+    return now < this.#pinsUntil && now < (this.#table.get(id)?.hotUntil.pin ?? 0)
   }
 
   lagOf(id: string): number {
@@ -215,11 +221,11 @@ export class Hotness {
     const { id, hits, hitBytes } = key
     if (hits === 0) return
     key.hits = key.hitBytes = 0
-    const known = this.#table.get(id)
+    const known = key.counter?.retired === false ? key.counter : this.#table.get(id)
     const rule = known?.rule ?? this.#policy.ruleFor(id)
     this.totals.localHits += hits
     this.#countsOf(rule).localHits += hits
-    this.#count(id, rule, known, key.kind, hits, hitBytes)
+    key.counter = this.#count(id, rule, known, key.kind, hits, hitBytes)
   }
 
   /** Cools and forgets some of the keys that have gone quiet. A timer calls this while any are followed or have hits. */

@@ -37,6 +37,9 @@ export class Policy {
   readonly #ownRules: RuleSet
   #steeredRules: RuleSet | undefined
   #bans = new Set<string>()
+  /** One miss asks for its key's rule several times. */
+  #lastId: string | undefined
+  #lastRule = NO_RULE
   readonly #listeners: (() => void)[] = []
 
   constructor(rules: readonly ParsedRule[], mode: Mode) {
@@ -48,8 +51,12 @@ export class Policy {
 
   /** A detector's rules come first, except where the instance says `local: false` or `report: false`. */
   ruleFor(id: string): ParsedRule {
-    const own = this.#ownRules.match(id) ?? NO_RULE
-    return own.local && own.report ? (this.#steeredRules?.match(id) ?? own) : own
+    if (id !== this.#lastId) {
+      const own = this.#ownRules.match(id) ?? NO_RULE
+      this.#lastRule = own.local && own.report ? (this.#steeredRules?.match(id) ?? own) : own
+      this.#lastId = id
+    }
+    return this.#lastRule
   }
 
   /** Only the app's own rules can say that a key is no lock. */
@@ -69,6 +76,7 @@ export class Policy {
   steer({ rules, bans, mode }: Steering): void {
     this.#steeredRules = rules.length > 0 ? new RuleSet(rules) : undefined
     this.#bans = new Set(bans)
+    this.#lastId = undefined
     this.mode = mode ?? this.#ownMode
     this.holdsAny = this.mode === 'serve' && [...this.own, ...rules].some(({ local }) => local)
     for (const listener of this.#listeners) listener()

@@ -1,4 +1,7 @@
+import { deferred } from '../base/deferred.js'
+import { leafBytes } from '../base/heap.js'
 import { ownString } from '../base/own-string.js'
+import { YoungMap } from '../base/young-map.js'
 import type { Codec } from '../codec/codec.js'
 import { Copier } from '../codec/copier.js'
 import { At, Envelope, encodeTail, type Stamp } from '../codec/envelope.js'
@@ -12,8 +15,9 @@ import { HeldEntry, refreshDue } from './held.js'
 
 const GET = { name: 'get', args: [], buffers: true }
 const GET_HEADER = { name: 'getrange', args: ['0', String(At.stamps - 1)], buffers: true }
-/** What a stamp takes beside its two strings. */
+/** What a copy takes for each stamp, whose id it shares with the copy of the version, and for being an entry's. */
 const STAMP_BYTES = 120
+const ENTRY_BYTES = 300
 
 export interface CopyParts {
   /** An entry's name is this, then its key. */
@@ -48,7 +52,7 @@ export interface EntryFill {
 export class EntryCopies {
   readonly #parts: CopyParts
   /** By key, or by the id of a version. */
-  readonly #fills = new Map<string, EntryFill>()
+  readonly #fills = new YoungMap<string, EntryFill>()
 
   constructor(parts: CopyParts) {
     this.#parts = parts
@@ -102,7 +106,7 @@ export class EntryCopies {
       ]
       if (id !== stored.token || holder === id) return undefined
       const tail = encodeTail(0, stored.stamps, stored.payload).subarray(At.stamps - At.freshFor)
-      return renewal.keep(Buffer.concat([header, tail]))
+      return renewal.keep(Buffer.concat([header, tail]), key)
     }
     this.#fill(link, { ...renewal, read: GET_HEADER, keep, renewal }, standing)
   }
@@ -159,7 +163,7 @@ export class EntryCopies {
         ? undefined
         : { value, bytes: 2 * value.length + name.length, witness: value }
     }
-    const link = this.#fills.has(id) ? undefined : this.#linkFor(id)
+    const link = this.#fills.get(id) ? undefined : this.#linkFor(id)
     if (link)
       this.#fill(link, { id, name, signature: ENTRY, read: GET, keep, witnessOf: versionOf }, 'uncounted')
     return this.#fills.get(id)?.ended
@@ -180,9 +184,12 @@ export class EntryCopies {
       const entry = new Envelope(bytes)
       const maxAgeMs = Math.min(entry.expiresAt, refreshDue(entry, refreshMs)) - commands.now(name)
       if (!entry.hasValue || maxAgeMs <= 0) return undefined
-      const copier = new Copier(codec.decode(bytes, entry.payloadAt), codec)
-      const stamps = entry.stamps.map(([id, version]): Stamp => [ownString(id), version])
-      const stampBytes = stamps.length * STAMP_BYTES
+      const copier = new Copier(codec.decode(bytes, entry.payloadAt), codec, name)
+      const stamps =
+        entry.stamps.length === 0
+          ? entry.stamps
+          : entry.stamps.map(([id, version]): Stamp => [ownString(id), ownString(version)])
+      const stampBytes = stamps.length * STAMP_BYTES + leafBytes(name) + ENTRY_BYTES
       return {
         value: new HeldEntry(copier, stamps),
         bytes: copier.bytes + stampBytes,
@@ -203,12 +210,4 @@ function writeOf(bytes: unknown): string | undefined {
 
 function versionOf(bytes: unknown): string | undefined {
   return (bytes as Buffer | null)?.toString('latin1')
-}
-
-function deferred<Value>(): { promise: Promise<Value>; resolve(value: Value): void } {
-  let resolve = (_value: Value) => {}
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle
-  })
-  return { promise, resolve }
 }

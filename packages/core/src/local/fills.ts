@@ -1,3 +1,4 @@
+import { YoungMap } from '../base/young-map.js'
 import type { Lease, Trust } from './copy.js'
 
 /** A read whose answer may become a copy, unless something voids it first. */
@@ -7,6 +8,8 @@ export interface Fill extends Trust {
   isVoid: boolean
   /** Whether Redis may have run the read. A change that is announced before then is one that the read will see. */
   mayHaveRun(): boolean
+  /** Lets its callers go. The read still becomes the copy, if nothing voids it. */
+  abandon(): void
 }
 
 const NONE: readonly Fill[] = []
@@ -19,14 +22,14 @@ const NONE: readonly Fill[] = []
 export class Fills {
   /** Void or not. */
   size = 0
-  readonly #byName = new Map<string, Fill[]>()
+  readonly #byName = new YoungMap<string, Fill[]>()
 
   of(name: string): readonly Fill[] {
     return (this.size > 0 && this.#byName.get(name)) || NONE
   }
 
   add(fill: Fill): void {
-    this.#byName.set(fill.name, [...this.of(fill.name), fill])
+    this.#byName.set(fill.name, this.of(fill.name).concat(fill))
     this.size++
   }
 
@@ -38,9 +41,9 @@ export class Fills {
   }
 
   /** Those under `lease`, or all. */
-  voidAll(lease?: Lease): void {
-    for (const fills of this.#byName.values()) {
-      for (const fill of fills) fill.isVoid ||= lease === undefined || fill.lease === lease
-    }
+  under(lease?: Lease): Fill[] {
+    return this.#byName
+      .values()
+      .flatMap((fills) => fills.filter((fill) => lease === undefined || fill.lease === lease))
   }
 }

@@ -1,3 +1,5 @@
+import { YoungMap } from '../base/young-map.js'
+
 interface Pending {
   writes: number
   /** The era in which the oldest of them began. */
@@ -7,7 +9,7 @@ interface Pending {
 
 /** The writes through `cache.client` that Redis has not answered yet, by key. Undefined stands for every key. */
 export class PendingWrites {
-  #byName = new Map<string | undefined, Pending>()
+  readonly #byName = new YoungMap<string | undefined, Pending>()
   #era = 0
 
   begin(name: string | undefined): void {
@@ -19,9 +21,7 @@ export class PendingWrites {
   end(name: string | undefined): void {
     const pending = this.#byName.get(name)
     if (pending === undefined || --pending.writes > 0) return
-    // A new Map is young. An old one would put each table that it grows into in the old generation.
-    if (this.#byName.size === 1) this.#byName = new Map()
-    else this.#byName.delete(name)
+    this.#byName.delete(name)
     for (const wake of pending.waiters ?? []) wake()
   }
 

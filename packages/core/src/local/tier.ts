@@ -64,8 +64,14 @@ export class LocalTier {
     this.limits = limits
     this.admission = new Admission(limits.maxEntries, seed)
     hotness.onRelease((only) => {
+      if (only === undefined) this.#voidFills()
+      else
+        for (const fill of [only, this.#entryPrefix + only].flatMap((name) => this.fills.of(name))) {
+          fill.isVoid ||= !hotness.mayKeep(only, kindOf(fill.signature))
+        }
       for (const id of only === undefined ? [...this.#copies.keys()] : [only]) {
-        if (this.#copies.get(id)?.isCounted) this.#remove(id, (signature) => !this.mayKeep(id, signature))
+        if (this.#copies.get(id)?.isCounted)
+          this.#remove(id, (signature) => !hotness.mayKeep(id, kindOf(signature)))
       }
     })
   }
@@ -121,17 +127,12 @@ export class LocalTier {
     const hasArguments = signature.includes(' ')
     const isRepeat =
       admission.isRepeat(hasArguments ? id + signature : id) || copy?.find(signature) !== undefined
-    if (!isRepeat && hasArguments && (copy?.replies?.size ?? 0) >= FREE_SIGNATURES) return undefined
+    if (!isRepeat && hasArguments && (copy?.replyCount ?? 0) >= FREE_SIGNATURES) return undefined
     admission.earn(this.hits - this.#creditedHits)
     this.#creditedHits = this.hits
     const isProven = isRepeat || demand !== 'cold'
     if (demand !== 'required' && !admission.admits(isProven)) return undefined
     return isProven ? 'proven' : 'new'
-  }
-
-  /** Whether the rules allow this copy. */
-  mayKeep(id: string, signature: string): boolean {
-    return this.#hotness.mayKeep(id, kindOf(signature))
   }
 
   /** Only a fill that is not void may call this. */
@@ -148,7 +149,10 @@ export class LocalTier {
     // Room is made first, or a newcomer could be its own victim.
     this.#makeRoom(known ? 0 : 1)
     if (known) return
-    if (this.bytes > this.limits.maxBytes) return void (this.bytes -= copy.bytes)
+    if (this.bytes > this.limits.maxBytes) {
+      this.bytes -= copy.bytes
+      return
+    }
     copy.isProven = standing !== 'new'
     this.#copies.set(copy.id, copy)
     this.#eviction.add(copy)
@@ -196,7 +200,7 @@ export class LocalTier {
 
   /** Forgets all that was read under `lease`, or everything. */
   dropAll(lease?: Lease): void {
-    this.fills.voidAll(lease)
+    this.#voidFills(lease)
     for (const id of [...this.#copies.keys()]) this.#remove(id, (_, held) => !lease || held.lease === lease)
     for (const listener of this.#dropListeners) listener(undefined)
   }
@@ -269,6 +273,10 @@ export class LocalTier {
     trust.isAnnounced = false
     trust.expiresAt = Math.min(trust.expiresAt, this.#clock.now() + lagMs, lease.until)
     return trust.expiresAt
+  }
+
+  #voidFills(lease?: Lease): void {
+    for (const fill of this.fills.under(lease)) fill.isVoid = true
   }
 
   #makeRoom(places: number): void {

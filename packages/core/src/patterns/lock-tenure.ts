@@ -1,3 +1,5 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../base/background.js'
 import { CLOCK_LAG_MS, systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
 import type { Client } from '../driver/client.js'
@@ -50,7 +52,7 @@ export class Tenure {
   }
 
   #schedule(): void {
-    this.#timer = setTimeout(() => this.#tick(), Math.min(this.grant.ttlMs / 4, this.#remaining())).unref()
+    this.#timer = later(Math.min(this.grant.ttlMs / 4, this.#remaining()), () => this.#tick())
   }
 
   #tick(): void {

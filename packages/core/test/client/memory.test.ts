@@ -1,6 +1,7 @@
 import { startProcess, until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { collect, HOLD_ALL, STEADY, setUp } from '../fixture.js'
+import { SHAPES } from '../processes/shapes.js'
 
 const MiB = 1 << 20
 /** The docs' bound beside `maxBytes`: 2 MiB fixed, and 1 KiB for each of `maxEntries` + 10,000 counters. */
@@ -46,22 +47,31 @@ test('the copy of an entry does not keep the text that its key was cut out of', 
   expect(await growth()).toBeLessThan(8 * MiB)
 })
 
-test.each([
-  ['get', (pipeline, key) => pipeline.set(key, '商'.repeat(50_000))],
-  ['getBuffer', (pipeline, key) => pipeline.set(key, 'x'.repeat(100_000))],
-  [
-    'hgetall',
-    (pipeline, key) => pipeline.hset(key, ...Array.from({ length: 2000 }, (_, at) => `${key}.${at}`)),
-  ],
-])('copies made by %s stay within maxBytes of real memory', async (command, write) => {
+test.each(Object.keys(SHAPES))(
+  'the real heap is from half to 1.5 times of localBytes for %s',
+  async (name) => {
+    const { write, keys = 2000 } = SHAPES[name]
+    // No key gets hot, and so none takes the memory of a counter.
+    const rules = [{ match: '*', window: '100ms' }]
+    const { child, plain } = await measured({ rules, local: { maxEntries: 100_000, maxBytes: 256 * MiB } })
+    await Promise.all(Array.from({ length: keys }, (_, index) => write?.(plain, `value:${index}`, index)))
+    await child.call('holdShape', name, keys)
+    const full = await child.call('memory')
+    const { localBytes } = await child.call('stats')
+    await plain.flushall()
+    await until(async () => (await child.call('stats')).localEntries === 0)
+    const real = full - (await child.call('memory'))
+
+    expect(localBytes).toBeGreaterThan(MiB)
+    expect(real / localBytes).toSatisfy((ratio) => ratio > 0.5 && ratio < 1.5)
+  },
+)
+
+test('copies stay within maxBytes', async () => {
   const { child, growth, plain } = await measured({ rules: HOLD_ALL, local: { maxBytes: 8 * MiB } })
-  const pipeline = plain.pipeline()
-  for (let index = 0; index < 300; index++) write(pipeline, `value:${index}`)
-  await pipeline.exec()
-  await child.call('readKeys', 'value:', 300, { command })
-  const { localBytes } = await child.call('stats')
-  expect(localBytes).toBeGreaterThan(7 * MiB)
-  expect(localBytes).toBeLessThanOrEqual(8 * MiB)
+  for (let index = 0; index < 300; index++) await plain.set(`value:${index}`, '商'.repeat(50_000))
+  await child.call('readKeys', 'value:', 300)
+  expect((await child.call('stats')).localBytes).toSatisfy((bytes) => bytes > 7 * MiB && bytes <= 8 * MiB)
   expect(await growth()).toBeLessThan(11 * MiB)
 })
 
@@ -72,7 +82,7 @@ test('at maxEntries, a copy that has not been read again goes first', async () =
   expect(['a', 'b', 'c'].map((key) => cache.explain(key).held)).toEqual([true, false, true])
 })
 
-test('a 50 MB value passes through with one event, and is never fetched for a copy', async () => {
+test('a 50 MB value passes through with one event, and is tried for a copy only once', async () => {
   const { server, plain, instance } = await setUp()
   const cache = await instance({ maxStale: '1m' })
   const big = collect(cache, 'bigKey')
@@ -82,5 +92,6 @@ test('a 50 MB value passes through with one event, and is never fetched for a co
   expect(big).toEqual([{ key: 'big', bytes: 50 * MiB, limit: 4 * MiB }])
   expect(cache.stats().localBytes).toBe(0)
   expect(cache.explain('big').reason).toMatch(/over local.maxValueBytes/)
-  expect(await server.calls('get')).toBe(3)
+  // Redis may take so long over the first reply that the link counts as stalled, and the read is sent again.
+  expect(await server.calls('pttl')).toBe(1)
 })

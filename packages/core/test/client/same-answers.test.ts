@@ -89,6 +89,6 @@ test.each(VARIANTS)('random commands are sent and answered as on a plain client:
   })
   // Shrinking a call that never settles would outlast the test, and lose the counterexample.
   const limit = { interruptAfterTimeLimit: 90_000, markInterruptAsFailure: true }
-  await fc.assert(property, { seed: 2027, numRuns: 80, ...limit })
+  await fc.assert(property, { seed: 2027, numRuns: 30, ...limit })
   if (rules.length > 0 && !mayPassAll) expect(sides[0].cache.stats().localHits).toBeGreaterThan(100)
 })

@@ -158,7 +158,7 @@ describe('rounds', () => {
     lease.until = Number.POSITIVE_INFINITY
     function hold(id, differs, { bytes = 10, lifeMs = 600_000 } = {}) {
       const expiresAt = clock.now() + lifeMs
-      const origin = { node: 'node', differs: async () => differs() }
+      const origin = { node: 'node', readAt: -Infinity, differs: async () => differs() }
       tier.hold(id, GET, { value: '', bytes, lease, expiresAt, origin }, 'new')
     }
     async function run(rounds, apartMs = 1000) {

@@ -114,9 +114,12 @@ describe.each(clientsWith(NO_RULES, OTHER_KEYS))('$title', (variant) => {
     })
   })
 
-  test('a write has left when its call returns, even behind reads', async () => {
+  test('a command on an idle connection has left when its call returns, and the others by the end of the turn', async () => {
     const { redis, unwrapped } = await startSide(variant, true)
-    const calls = [...getAll(redis), redis.hget('hash', 'f'), redis.del('hash')]
+    const first = redis.del('hash')
+    expect(unwrapped.stream.writableLength).toBe(0)
+    const calls = [first, ...getAll(redis), redis.del('hash')]
+    await new Promise(setImmediate)
     expect(unwrapped.stream.writableLength).toBe(0)
     await Promise.all(calls)
   })

@@ -77,6 +77,6 @@ export function isOwnCommand([name, channel]) {
 
 /** Waits until a few heartbeats have reached the server. */
 export async function untilHeartbeats(server) {
-  const pings = await server.calls('ping')
-  await until(async () => (await server.calls('ping')) > pings + 3, { message: 'heartbeats' })
+  const beats = await server.calls('eval')
+  await until(async () => (await server.calls('eval')) > beats + 3, { message: 'heartbeats' })
 }

@@ -37,6 +37,7 @@ function world(hotness, clock, isOrdered) {
       },
       read() {
         const reading = {}
+        // biome-ignore lint/suspicious/noThenProperty: a real promise would make each step of the model asynchronous
         reading.value = { then: (reply) => sent.push({ onTtl, reply, link }) }
         return reading
       },

@@ -9,6 +9,10 @@ if (way !== 'close at once') {
   await cache.ready()
   while (cache.stats().localHits === 0) await cache.client.get('k')
 }
+if (way === 'exit') {
+  for (const key of ['first', 'second', 'third']) cache.client.set(key, 'written')
+  process.exit()
+}
 if (way === 'quit') await cache.client.quit()
 else {
   await cache.close()

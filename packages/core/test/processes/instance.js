@@ -2,6 +2,7 @@
 import { serveCalls, sleep } from '@hotkeep/testkit'
 import { Redis } from 'ioredis'
 import { createHotCache } from '../../dist/index.js'
+import { SHAPES } from './shapes.js'
 
 let cache
 let redis
@@ -56,6 +57,13 @@ serveCalls({
   recordKeys(keys, reads) {
     for (let index = 0; index < keys; index++) {
       for (let read = 0; read < reads; read++) cache.record(`key:${index}`)
+    }
+  },
+
+  /** Makes copies of `keys` values of one of the shapes in shapes.js, and reads each from its copy. */
+  async holdShape(name, keys) {
+    for (let index = 0; index < keys; index++) {
+      for (const _ of ['miss', 'hit']) await SHAPES[name].read(cache, `value:${index}`, index)
     }
   },
 

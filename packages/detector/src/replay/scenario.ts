@@ -69,7 +69,7 @@ export class Scenario {
       totals.fills++
     }
     const trust = { lease: this.#lease, fence: 0, isAnnounced: true, expiresAt: Number.POSITIVE_INFINITY }
-    const origin = { node: '', onUse, differs: async () => undefined }
+    const origin = { node: '', readAt: 0, onUse, differs: async () => undefined }
     totals.fills++
     tier.hold(
       id,
