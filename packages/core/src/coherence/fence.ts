@@ -97,7 +97,7 @@ export class Fence {
 
   #ask(link: Link, wait: Wait): void {
     wait.hasAsked = true
-    if (link.lease.fence >= wait.fence || !link.waiting.has(wait.end)) return wait.end()
+    if (link.lease.fence >= wait.fence || !link.waiting.has(wait.end)) return void wait.end()
     link.drain().then(wait.end, () => {
       link.distrust()
       wait.end()

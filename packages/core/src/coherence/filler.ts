@@ -78,7 +78,7 @@ export class Filler {
     try {
       if (!this.#parts.refusals.isBig(id, signature, fill.payloadBytes)) fill.content = keep(value, id)
     } catch (error) {
-      return this.#fail(fill, error, 'onError')
+      return void this.#fail(fill, error, 'onError')
     }
     fill.listener?.onAnswer(reading, value, fill.content)
     const finish = (fieldsMs: number) => {
@@ -104,7 +104,7 @@ export class Filler {
     if (fill.isVoid) this.totals.voidedFills++
     // An entry that is not there yet is held once it has been loaded.
     if (content === undefined && signature === ENTRY) return
-    if (fill.isVoid || isBig || content === undefined) return tier.admission.charge()
+    if (fill.isVoid || isBig || content === undefined) return void tier.admission.charge()
     // While its slot migrates, a missing key is created on another node, unannounced.
     const isAnnounced = fill.isAnnounced && !(topology.isCluster && Number(fill.ttl) === NO_KEY)
     // A broadcast can be lost, and SWAPDB, which a Cluster does not have, shows only in the registry.

@@ -171,7 +171,7 @@ export class Connection {
   }
 
   #enqueue(command: Unanswered): void {
-    if (this.#ended) return command.reject(this.#ended)
+    if (this.#ended) return void command.reject(this.#ended)
     if (this.#early) return void this.#early.push(command)
     if (this.#redis.commandQueue.length === 0) this.#uploadMs = 0
     this.#socket.write(this.#toWritable.call(command, undefined))

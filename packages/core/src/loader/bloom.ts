@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto'
-import { clearTimeout } from 'node:timers'
 import { later } from '../base/background.js'
 import { checkFunction, checkInteger, checkObject } from '../base/check.js'
 import { HotkeepError, OptionError } from '../base/errors.js'

@@ -1,6 +1,6 @@
 import { withDeadline } from '../base/deadline.js'
 import type { Argument } from '../base/script.js'
-import { At, Envelope, type Stamp } from '../codec/envelope.js'
+import { At, Envelope } from '../codec/envelope.js'
 import type { Reading } from '../driver/reads.js'
 import type { EntryFill } from './copies.js'
 import { type HeldEntry, hasStampsFor } from './held.js'

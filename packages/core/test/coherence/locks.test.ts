@@ -1,4 +1,4 @@
-import { startProcess, startProxy, until } from '@hotkeep/testkit'
+import { startProcess, startProxy } from '@hotkeep/testkit'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { MODES, RESP2, readLocally, STEADY, setUp } from '../fixture.js'
 
