@@ -21,19 +21,20 @@ function syntheticZipf(reads: number): [string, Read[]] {
 }
 
 /** Its fills take no time, which no real cache's do, so the comparison leans its way. */
-function cacheEverything(reads: Read[]): { hits: number; fills: number } {
+function cacheEverything(reads: Read[]): { hits: number; misses: number } {
   const lru = new LRUCache<string, true>({ max: ENTRIES })
   let hits = 0
   for (const { key } of reads) {
     if (lru.get(key)) hits++
     else lru.set(key, true)
   }
-  return { hits, fills: reads.length - hits }
+  return { hits, misses: reads.length - hits }
 }
 
 /** Each read is sent when it is due, whether or not the earlier ones have been answered. */
 async function replay(bench: Bench, name: string, reads: Read[]): Promise<void> {
-  const client = (await bench.redis()).client()
+  const server = await bench.redis()
+  const client = server.client()
   const valueFor = (key: string) => key.padEnd(100, '.')
   await inThousands([...new Set(reads.map(({ key }) => key))], (key) => client.set(key, valueFor(key)))
   const cache = createHotCache(client, { rules: [{ match: '*' }], local: { maxEntries: ENTRIES } })
@@ -41,34 +42,36 @@ async function replay(bench: Bench, name: string, reads: Read[]): Promise<void> 
   await cache.ready()
 
   let right = 0
-  let last: Promise<unknown> | undefined
+  const answers: Promise<unknown>[] = []
   const began = performance.now()
   for (const [index, { key, at }] of reads.entries()) {
     // A replay that has fallen behind must still let replies and fills in.
     if (index % (READS_PER_SECOND / 1000) === 0) await setImmediate()
     while (performance.now() < began + at) await sleep(1)
-    last = cache.client.get(key).then((value) => value === valueFor(key) && right++, console.error)
+    answers.push(cache.client.get(key).then((value) => value === valueFor(key) && right++, console.error))
   }
   const rate = (reads.length * 1000) / (performance.now() - began)
-  await Promise.all([last, cache.client.ping()])
+  await Promise.all(answers)
   if (right < reads.length) throw new Error(`${name}: ${reads.length - right} reads gave a wrong value`)
 
-  const { localHits, fills, voidedFills } = cache.stats()
+  // A read that shares the fill of an earlier one is a hit for an LRU whose fills take no time.
+  const { localHits, sharedReads } = cache.stats()
+  const hits = localHits + sharedReads
   const lru = cacheEverything(reads)
-  const allFills = fills + voidedFills
   await cache.close()
+  const atRedis = await server.calls('get')
   bench.measure({ name: `${name}: ${reads.length} reads replayed at`, value: rate, unit: 'a second' })
   bench.measure({
-    name: `${name}: ${localHits} hits, as a share of the LRU's ${lru.hits}`,
-    value: (100 * localHits) / lru.hits,
+    name: `${name}: ${hits} hits, as a share of the LRU's ${lru.hits}`,
+    value: (100 * hits) / lru.hits,
     unit: '%',
-    target: { atLeast: 90 },
+    target: { atLeast: 100 },
   })
   bench.measure({
-    name: `${name}: ${allFills} fills, as a share of the LRU's ${lru.fills}`,
-    value: (100 * allFills) / lru.fills,
+    name: `${name}: ${atRedis} reads at Redis, as a share of the LRU's ${lru.misses} misses`,
+    value: (100 * atRedis) / lru.misses,
     unit: '%',
-    target: { atMost: 50 },
+    target: { atMost: 100 },
   })
 }
 
@@ -100,7 +103,7 @@ async function scan(bench: Bench): Promise<void> {
 }
 
 export default {
-  description: 'hits and fills beside a cache-everything LRU, and a hot key in a scan; reads HOTKEEP_TRACES',
+  description: 'hits and reads at Redis beside a cache-everything LRU, and a hot key in a scan; reads HOTKEEP_TRACES',
   async run(bench) {
     const traces = readTraces(READS_PER_SECOND, bench.size(Number.POSITIVE_INFINITY, 3000))
     if (traces.length === 0) {

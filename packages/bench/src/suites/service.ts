@@ -15,8 +15,8 @@ interface Load {
 }
 
 /**
- * The loads that a contender takes in one turn. hotkeep's copies end while the others have theirs, so after
- * a short warm-up it is still filling. The long one is about twenty times as many reads as a tier holds.
+ * The loads that a contender takes in one turn. After a short warm-up, a tier is still filling.
+ * The long one is about twenty times as many reads as a tier holds.
  */
 const TURNS: Load[][] = [
   [{ name: 'in bursts, 8 connections', connections: 8, warmMs: 2000 }],

@@ -15,7 +15,7 @@ export interface Rule {
   match: string
   /**
    * Reads within `window`, here or across the fleet, that make a key hot. If it is set, only hot keys are
-   * held. If not, a key is hot at 20, and is held from its second read in 10 s while such copies repay their fills.
+   * held. If not, a key is hot at 20, and is held from its first read while copies repay their fills.
    */
   threshold?: number | undefined
   /** From `'100ms'` to `'1h'`. Default `'1s'`. */
