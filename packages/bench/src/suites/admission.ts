@@ -103,7 +103,8 @@ async function scan(bench: Bench): Promise<void> {
 }
 
 export default {
-  description: 'hits and reads at Redis beside a cache-everything LRU, and a hot key in a scan; reads HOTKEEP_TRACES',
+  description:
+    'hits and reads at Redis beside a cache-everything LRU, and a hot key in a scan; reads HOTKEEP_TRACES',
   async run(bench) {
     const traces = readTraces(READS_PER_SECOND, bench.size(Number.POSITIVE_INFINITY, 3000))
     if (traces.length === 0) {

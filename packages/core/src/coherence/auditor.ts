@@ -43,7 +43,8 @@ export class Auditor {
   readonly #parts: AuditorParts
   /** Copies past step 1, with the time of step 2. */
   readonly #suspects = new Map<Held, Sample & { dueAt: number }>()
-  #hand: Iterator<Copy> | undefined
+  /** The last key that a round has looked at. */
+  #hand: string | undefined
   #credit = 0
   #timer: NodeJS.Timeout | undefined
   #closed = false
@@ -131,14 +132,12 @@ export class Auditor {
     const { tier } = this.#parts
     const copies: Copy[] = []
     for (let left = Math.min(POPULATION, tier.size); left > 0; left--) {
-      let step = this.#hand?.next()
-      if (!step || step.done) {
-        this.#hand = tier.copies()
-        step = this.#hand.next()
-      }
-      if (!step.done) copies.push(step.value)
+      const copy = tier.after(this.#hand) as Copy
+      copies.push(copy)
+      this.#hand = copy.id
     }
     for (const copy of copies) tier.prune(copy)
+    this.#hand = copies.findLast(({ id }) => tier.peek(id))?.id
     return copies
   }
 

@@ -139,7 +139,7 @@ export class Link {
     const connection = new Connection(this.node, {
       name,
       likeCaller,
-      batchesTurns: true,
+
       timeoutMs: this.#parts.maxStaleMs + GIVE_UP_MS,
       stall: { afterMs: () => this.#patienceMs(), onStall: () => this.#stall() },
       onMessage: (channel, message) => this.#receive(channel, message),

@@ -15,6 +15,8 @@ export const TRACKING_CHANNEL = '__redis__:invalidate'
 /** Nothing comes back while a large command uploads, so it gets the time that a slow link would need. */
 const SLOW_LINK_BYTES_PER_MS = 1000
 const LARGE_BYTES = 16_384
+/** With this many unanswered, system calls cost more than a wait does: commands leave at the end of the turn, not the tick. */
+const BUSY_COMMANDS = 16
 const CLOSED = 'the connection was closed'
 const CLOSED_EARLY = `${CLOSED} before its first answer, as a proxy such as twemproxy does on a command that it lacks`
 
@@ -29,8 +31,7 @@ export interface ConnectionOptions {
   db?: number
   /** Speaks the caller's protocol, so that `read` gives the caller's shapes. Otherwise it speaks RESP2. */
   likeCaller?: boolean
-  /** Commands wait for the end of the event loop's turn, and not just of the tick, so that more share a write. */
-  batchesTurns?: boolean
+
   /** Sends a PING this often, for a connection that only listens. */
   pingMs?: number
   /** Lets the process exit while the connection is open. */
@@ -161,7 +162,11 @@ export class Connection {
     write: (chunk: string | Buffer): void => {
       const chunks = this.#unwritten
       const last = chunks[chunks.length - 1]
-      if (last === undefined) (this.#options.batchesTurns ? setImmediate : process.nextTick)(this.flush)
+      if (last === undefined) {
+        const isBusy = this.#redis.commandQueue.length >= BUSY_COMMANDS
+        if (isBusy) setImmediate(this.flush)
+        else process.nextTick(this.flush)
+      }
       if (chunk.length >= LARGE_BYTES)
         this.#uploadMs = Math.max(this.#uploadMs, chunk.length / SLOW_LINK_BYTES_PER_MS)
       const canJoin = typeof chunk === 'string' && typeof last === 'string' && last.length < LARGE_BYTES

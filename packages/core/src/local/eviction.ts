@@ -47,6 +47,12 @@ export class Eviction {
     this.#queueOf(copy).remove(copy)
   }
 
+  /** Goes through all copies, round and round. It is undefined only if there are none. */
+  after(copy: Copy | undefined): Copy | undefined {
+    const [first, second] = copy?.isProven ? [this.#probation, this.#main] : [this.#main, this.#probation]
+    return copy?.newer ?? first.oldest ?? second.oldest
+  }
+
   /** The copy that should go next; there must be one. A pinned copy goes only if all are. */
   victim(isPinned: (copy: Copy) => boolean): Copy {
     const size = this.#probation.size + this.#main.size

@@ -107,9 +107,12 @@ export class LocalTier {
     return this.#copies.get(id)
   }
 
-  /** Every copy, also those that are made while the iterator is in use. */
-  copies(): IterableIterator<Copy> {
-    return this.#copies.values()
+  /**
+   * Goes through all copies in turn, from the start if that of `id` has gone. An iterator of the Map would do the same,
+   * but keeps alive every copy that is dropped while it rests.
+   */
+  after(id: string | undefined): Copy | undefined {
+    return this.#eviction.after(id === undefined ? undefined : this.#copies.get(id))
   }
 
   /** Whether a value is served, or will be once the invalidations from before the latest fence have arrived. */

@@ -75,6 +75,17 @@ test('copies stay within maxBytes', async () => {
   expect(await growth()).toBeLessThan(11 * MiB)
 })
 
+test('copies that were evicted after a round of the auditor are not kept until its next', async () => {
+  const options = { rules: HOLD_ALL, maxStale: '100ms', local: { maxBytes: 8 * MiB } }
+  const { child, growth, plain } = await measured(options)
+  for (let index = 0; index < 300; index++) await plain.set(`value:${index}`, '商'.repeat(50_000))
+  await child.call('readKeys', 'value:', 300)
+  const { audits } = await child.call('stats')
+  await until(async () => (await child.call('stats')).audits > audits)
+  await child.call('readKeys', 'value:', 300)
+  expect(await growth()).toBeLessThan(11 * MiB)
+})
+
 test('at maxEntries, a copy that has not been read again goes first', async () => {
   const { instance } = await setUp()
   const cache = await instance({ ...STEADY, local: { maxEntries: 2 } })

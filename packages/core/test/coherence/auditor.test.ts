@@ -219,6 +219,6 @@ describe('rounds', () => {
     hold('brief', () => false, { lifeMs: 1500 })
     hold('lasting', () => false)
     await run(3)
-    expect([...tier.copies()].map(({ id }) => id)).toEqual(['lasting'])
+    expect([tier.size, tier.after(undefined).id]).toEqual([1, 'lasting'])
   })
 })

@@ -100,7 +100,12 @@ test('the tier keeps within both limits, knows its own size, and never gives up 
     read('pinned')
     for (const { key, bytes, writes } of steps) {
       ;(writes ? write : read)(`key:${key}`, bytes)
-      expect(tier.bytes).toBe([...tier.copies()].reduce((sum, copy) => sum + copy.bytes, 0))
+      const copies = new Set([tier.after(undefined)])
+      for (const { id } of copies) copies.add(tier.after(id))
+      expect([tier.size, tier.bytes]).toEqual([
+        copies.size,
+        [...copies].reduce((sum, copy) => sum + copy.bytes, 0),
+      ])
       expect([tier.size <= 8, tier.bytes <= 20_000, tier.peek('pinned') !== undefined]).toEqual([
         true,
         true,
