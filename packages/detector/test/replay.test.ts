@@ -33,10 +33,10 @@ const SHOP = csv(
 describe('the model', () => {
   test('holds a key from the read that reaches each threshold, and weighs it', async () => {
     const report = await run(csv(times(200, (at) => `${at},get,product:1,5000`)))
-    expect(localReads(report)).toEqual([198, 195, 180, 100, 0])
+    expect(localReads(report)).toEqual([199, 195, 180, 100, 0])
     expect(report).toMatchObject({ reads: 200, durationMs: 199, sizes: 'all', hotKeys: 1 })
     expect(report.keys).toEqual([
-      { db: 0, key: 'product:1', hot: true, peakRate: 200, reads: 200, writes: 0, localReads: 198 },
+      { db: 0, key: 'product:1', hot: true, peakRate: 200, reads: 200, writes: 0, localReads: 199 },
     ])
     expect(report.scenarios[0]).toMatchObject({
       threshold: null,
@@ -49,8 +49,8 @@ describe('the model', () => {
 
   test('goes by the trace’s clock, or by the stated rate', async () => {
     const slow = csv(times(100, (at) => `${at * 2000},get,k,`))
-    expect(localReads(await run(slow, { thresholds: [20] }))).toEqual([98, 0])
-    expect(localReads(await run(slow, { thresholds: [20], rate: 1000 }))).toEqual([98, 80])
+    expect(localReads(await run(slow, { thresholds: [20] }))).toEqual([99, 0])
+    expect(localReads(await run(slow, { thresholds: [20], rate: 1000 }))).toEqual([99, 80])
     const yearsApart = csv([0, 1e11].flatMap((start) => times(30, (at) => `${start + at},get,k,`)))
     expect(localReads(await run(yearsApart, { thresholds: [20] }))).toEqual([56, 20])
   })
@@ -65,7 +65,7 @@ describe('the model', () => {
       ...reads,
       ...times(9, () => '0,get,big,9999999'),
     ])
-    expect(localReads(await run(trace, { thresholds: [1] }))).toEqual([26, 27])
+    expect(localReads(await run(trace, { thresholds: [1] }))).toEqual([27, 27])
   })
 
   test('keeps to the limits, and finds a hot key among more keys than it follows', async () => {
@@ -158,7 +158,7 @@ describe('MONITOR output', () => {
     expect(await run(trace, { thresholds: [] })).toMatchObject({
       reads: 30,
       writes: 0,
-      scenarios: [{ localReads: 16 }],
+      scenarios: [{ localReads: 18 }],
     })
   })
 

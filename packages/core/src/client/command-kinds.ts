@@ -15,6 +15,8 @@ export interface CommandKind {
   readonly isScript: boolean
   /** Whether commands after it run as another user, in another db or mode, or not at all. */
   readonly changesConnection: boolean
+  /** Whether it can keep the commands after it waiting for as long as it likes. */
+  readonly blocks: boolean
   /** Whether its first argument is its only key, as for most commands. */
   readonly hasOneKey: boolean
   /** Which argument gives the number of keys, if one does. */
@@ -72,6 +74,7 @@ function describe(name: string): CommandKind {
         : `it is read by ${name.toUpperCase()}, which is never held`,
     isScript: SCRIPTS.includes(name),
     changesConnection: /^(multi|select|auth|hello|reset|quit|[ps]?subscribe)$/.test(name),
+    blocks: isKnown(name) && hasFlag(name, 'blocking'),
     hasOneKey,
     countAt: countAtOf(name),
     grantOf,

@@ -53,8 +53,8 @@ export class Observer implements CommandObserver {
     const { reads, markers, state, policy } = this.#parts
     const kind = command && kindOfIssued(command)
     if (!reads.isEmpty) {
-      if (!command || !kind || kind.effect === 'flush' || (kind.changesConnection && !command.inTransaction))
-        reads.sendAhead()
+      const isBarrier = (kind?.changesConnection || kind?.blocks) && !command?.inTransaction
+      if (!command || !kind || kind.effect === 'flush' || isBarrier) reads.sendAhead()
       else if (kind.effect !== 'none') reads.sendAhead(this.#idsOf(kind, command))
     }
     if (!command || !kind || !policy.holdsAny || !state.mayShare) return false

@@ -90,7 +90,7 @@ export class SharedReads {
     return mayGoAlone ? waiter.answer : undefined
   }
 
-  /** Call it before a command that may change these keys; with none given, before one that may change anything. */
+  /** Call it before a command that may change these keys; with none given, before one that may change anything or block. */
   sendAhead(ids?: readonly string[]): void {
     for (const id of ids ?? this.#crowds.keys()) {
       for (const crowd of this.#crowds.get(id) ?? []) this.#sendAhead(crowd)
@@ -149,6 +149,7 @@ export class SharedReads {
     const standing =
       link?.followsCaller && coherence.filler.mayFill(link, id, id, signature) && tier.admit(id, signature)
     if (!standing) return false
+    link.node.use()
     const flight = new Flight(crowd, callers, this.#owner)
     crowd.flight = flight
     flight.overLink(coherence.filler.fill(link, fillRequest(crowd.read), standing, flight, isTraced))

@@ -35,6 +35,14 @@ export class RedisNode {
   }
 
   /**
+   * Opens the caller's connection, as a read on the plain client would have. If a read had to wait for it just after
+   * the node stepped down, ioredis would send READONLY first, and the read would be answered by a replica.
+   */
+  use(): void {
+    if (this.isUnused) this.callers.connect().catch(() => {})
+  }
+
+  /**
    * Sends one of the SDK's commands on the caller's connection, behind all that it has been given, where no
    * tracer sees it. `mayFollow` is shown the unanswered commands there, the plain client's too. Returns
    * undefined, and sends nothing, if it refuses or the connection is not ready.
