@@ -42,7 +42,7 @@ describe('the model', () => {
       threshold: null,
       fills: 1,
       peakEntries: 1,
-      localShare: 0.99,
+      localShare: 0.995,
     })
     expect(report.scenarios[0].peakBytes - 5000).toSatisfy((overhead) => overhead > 0 && overhead < 1000)
   })
@@ -52,7 +52,7 @@ describe('the model', () => {
     expect(localReads(await run(slow, { thresholds: [20] }))).toEqual([99, 0])
     expect(localReads(await run(slow, { thresholds: [20], rate: 1000 }))).toEqual([99, 80])
     const yearsApart = csv([0, 1e11].flatMap((start) => times(30, (at) => `${start + at},get,k,`)))
-    expect(localReads(await run(yearsApart, { thresholds: [20] }))).toEqual([56, 20])
+    expect(localReads(await run(yearsApart, { thresholds: [20] }))).toEqual([59, 20])
   })
 
   test('ends a copy at a write or a flush, and does not hold what is too big', async () => {
