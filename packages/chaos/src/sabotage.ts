@@ -12,6 +12,8 @@ export const GUARDS = {
     'this.#parts.lease.until = Infinity; this.#register(Infinity).catch(() => {}); return this.#parts.onAnswer()',
   ],
   fence: ['coherence/fence.js', 'raise', 'return true'],
+  'claim-fence': ['coherence/fence.js', 'catchUp', 'return undefined'],
+  journal: ['entries/write/journal.js', 'watch', 'return undefined'],
   'own-writes': ['local/tier.js', 'beginWrite', 'return this.writes.begin(arguments[0])'],
   expiry: ['coherence/filler.js', '#hold', 'fill.ttl = -1'],
   confirmations: ['coherence/confirmations.js', 'async confirm', 'return'],

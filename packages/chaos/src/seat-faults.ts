@@ -25,6 +25,7 @@ function network(names: RegExp[] | undefined, impair: (target: Impairable, ms: n
   }
 }
 
+const LAST_WRITE_MS = 500
 const LINK = /^hotkeep:link/
 /** Over RESP3, the link is its own receiver. */
 const RECEIVER = [/^hotkeep:receiver/, LINK]
@@ -51,5 +52,8 @@ export const SEAT_FAULTS: Record<string, SeatFault> = {
     child.resume()
   },
   block: ({ child }, dice) => child.call('block', faultMs(dice)),
-  kill: (seat) => seat.replace(),
+  async kill(seat) {
+    await Promise.race([seat.child.call('beginLastWrite').catch(() => {}), sleep(LAST_WRITE_MS)])
+    await seat.replace()
+  },
 }

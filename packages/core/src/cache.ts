@@ -1,19 +1,44 @@
 import { randomBytes, randomInt } from 'node:crypto'
+import { checkBoolean, checkFunction } from './base/check.js'
 import { type Clock, systemClock } from './base/clock.js'
 import { withDeadline } from './base/deadline.js'
 import { OptionError } from './base/errors.js'
 import { Events, type HotCacheEvents, type Listener } from './base/events.js'
+import { outOfLine } from './base/out-of-line.js'
 import { type DropIn, dropIn } from './client/drop-in.js'
 import type { Frozen } from './codec/cached.js'
 import { Coherence } from './coherence/coherence.js'
 import { type Client, checkClient, type Redis, WRAPPED } from './driver/client.js'
 import { Topology } from './driver/topology.js'
+import type { Source } from './entries/batches.js'
+import { callWithoutLoader, ReadCall, versionsOfTags } from './entries/call.js'
+import type { Entries } from './entries/entries.js'
+import { Family, type FamilyOptions } from './entries/family.js'
+import type { BloomFilter } from './entries/filters/bloom.js'
+import type { BloomOptions } from './entries/filters/builder.js'
+import { type HeldEntry, heldEntry } from './entries/held.js'
+import type { StoredEntry } from './entries/inspect.js'
+import { checkArray, checkKey, checkKeys, checkPrefix, type Id, tagVersions } from './entries/keys.js'
+import { type EntrySide, type EntryStats, openEntries } from './entries/open.js'
+import {
+  type BatchLoader,
+  type GetOptions,
+  type InvalidateOptions,
+  type Loader,
+  type LoadOptions,
+  parseGetOptions,
+  parseInvalidateOptions,
+  parseSettings,
+  type Result,
+  SET_OPTIONS,
+  type SetOptions,
+} from './entries/options.js'
+import type { KeepFreshOptions, WarmOptions, WarmProgress } from './entries/preload.js'
+import { type WrapOptions, type Wrapped, wrap } from './entries/wrap.js'
 import { Fleet, type FleetStats } from './fleet/fleet.js'
 import { Hotness, SPARE_COUNTERS } from './hotness/hotness.js'
 import { Policy } from './hotness/policy.js'
 import { type Explanation, Insight, type KeyReport, type Stats } from './insight.js'
-import { CacheAside } from './loader/cache-aside.js'
-import { type EntryStats, Parts } from './loader/parts.js'
 import { LocalTier } from './local/tier.js'
 import { type HotCacheOptions, parseOptions } from './options.js'
 import { keyId } from './protocol/keys.js'
@@ -26,11 +51,27 @@ export function createHotCache<C extends Client>(client: C, options: HotCacheOpt
   return new HotCache(client, options, systemClock)
 }
 
-export class HotCache<C extends Client = Redis> extends CacheAside {
+const readSlowly = outOfLine(
+  (
+    entries: Entries,
+    key: string,
+    held: HeldEntry | undefined,
+    loader: Loader<unknown>,
+    options: LoadOptions,
+  ) => {
+    const call = new ReadCall(loader, false, options)
+    if (held?.suits(undefined, call.settings)) held.checkedTtl = options.ttl
+    return entries.one(key, held, call)
+  },
+)
+
+/** The public face of one cache. Calls that return a promise report bad arguments by rejecting. */
+export class HotCache<C extends Client = Redis> {
   /** Use it wherever you used the client that you passed in. */
   readonly client: C
   readonly #events: Events
-  readonly #entries: Parts
+  readonly #side: EntrySide
+  readonly #tier: LocalTier
   readonly #topology: Topology
   readonly #hotness: Hotness
   readonly #coherence: Coherence
@@ -53,11 +94,10 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     const tier = new LocalTier({ ...base, hotness, seed: randomInt(2 ** 32) })
     const coherence = new Coherence({ ...base, topology, tier })
     const parts = { ...base, topology, policy, hotness, tier, coherence }
-    const entries = new Parts(parts)
 
-    super(entries)
     this.#events = base.events
-    this.#entries = entries
+    this.#side = openEntries(parts)
+    this.#tier = tier
     this.#topology = topology
     this.#hotness = hotness
     this.#coherence = coherence
@@ -70,6 +110,136 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
       invalidate: (ids) => this.invalidate(ids),
     })
     coherence.links.start()
+  }
+
+  /** The entry's value, from this process, from Redis, or from one call of `loader` across the fleet. */
+  getOrLoad<T, const Options extends LoadOptions = LoadOptions>(
+    key: string,
+    loader: Loader<T>,
+    options: Options,
+  ): Promise<Result<T, Options>>
+  getOrLoad(key: string, loader: Loader<unknown>, options: LoadOptions): Promise<unknown> {
+    try {
+      const held = heldEntry(this.#tier, key)
+      const isPlainHit = held !== undefined && held.checkedTtl === options?.ttl && options.tags === undefined
+      if (isPlainHit && !options.signal?.aborted) return held.answer(options.frozen === true)
+      return readSlowly(this.#side.entries, key, held, loader, options)
+    } catch (error) {
+      return Promise.reject(error)
+    }
+  }
+
+  /** The values in the order of `keys`. `loader` is called once, with those that nobody has or is loading. */
+  getOrLoadMany<T, const Options extends LoadOptions = LoadOptions>(
+    keys: readonly string[],
+    loader: BatchLoader<T>,
+    options: Options,
+  ): Promise<(Result<T, Options> | undefined)[]>
+  async getOrLoadMany(keys: readonly string[], loader: BatchLoader<unknown>, options: LoadOptions) {
+    return this.#side.entries.many(checkArray(keys, 'keys'), new ReadCall(loader, true, options))
+  }
+
+  /** The entry's value, from this process or from Redis. It is undefined if there is none, or if Redis is down. */
+  get<T = unknown, const Options extends GetOptions = GetOptions>(
+    key: string,
+    options?: Options,
+  ): Promise<Result<T, Options> | undefined>
+  get(key: string, options?: GetOptions): Promise<unknown> {
+    try {
+      const [settings, held] = [parseGetOptions(options), heldEntry(this.#tier, key)]
+      return held?.answer(settings.frozen) ?? this.#side.entries.one(key, held, callWithoutLoader(settings))
+    } catch (error) {
+      return Promise.reject(error)
+    }
+  }
+
+  /** Stores a value; the last writer wins, and loads in flight are void. If it fails, the entry is invalidated. */
+  async set(key: string, value: unknown, options: SetOptions): Promise<void> {
+    const settings = parseSettings(options, SET_OPTIONS)
+    const confirm = checkBoolean(options.confirm ?? false, 'confirm')
+    const versions = versionsOfTags(options.tags)(checkKey(key))
+    await this.#side.writes.set({ key, value, versions, settings, confirm })
+  }
+
+  /** Drops the entries, every instance's copies and any load in flight. Resolves when Redis has confirmed. */
+  async invalidate(keys: string | readonly string[], options?: InvalidateOptions): Promise<void> {
+    const { againMs, confirm } = parseInvalidateOptions(options)
+    await this.#side.writes.invalidate({ ids: checkKeys(keys), againMs }, confirm)
+  }
+
+  /** Invalidates every entry that carries one of the tags, with no scan. */
+  async invalidateTags(tags: string | readonly string[], options?: InvalidateOptions): Promise<void> {
+    const { againMs, confirm } = parseInvalidateOptions(options)
+    await this.#side.writes.invalidate({ ids: tagVersions(tags), againMs }, confirm)
+  }
+
+  /** Invalidates every entry whose key starts with `prefix`; `''` is the whole app. It scans all of Redis's keys. */
+  async invalidatePrefix(prefix: string): Promise<void> {
+    await this.#side.writes.invalidatePrefix(checkPrefix(prefix))
+  }
+
+  /**
+   * Runs `write`, then invalidates the keys and any `tags`, even if it threw; if this process dies first, another does.
+   * The result is the write's alone: an invalidation that fails is an `error` event, and is tried again.
+   */
+  async invalidateAfter<Written>(
+    keys: string | readonly string[],
+    write: () => Written | PromiseLike<Written>,
+    options?: InvalidateOptions & { tags?: readonly string[] | undefined },
+  ): Promise<Written> {
+    const { againMs, confirm } = parseInvalidateOptions(options, ['tags'])
+    const ids = checkKeys(keys).concat(tagVersions(options?.tags ?? []))
+    return this.#side.writes.invalidateAfter(checkFunction(write, 'write'), { ids, againMs }, confirm)
+  }
+
+  /** The entry's full name in Redis, with the client's `keyPrefix`. Deleting it, by any means, invalidates. */
+  entryKey(key: string): string {
+    return this.#side.nameOf(checkKey(key))
+  }
+
+  /** What Redis holds for the key, without loading or counting. Rejects if Redis does not answer. */
+  async peek(key: string): Promise<StoredEntry | undefined> {
+    return (await this.#side.inspector.peek([checkKey(key)]))[0]
+  }
+
+  /** Like `peek`, for every key that starts with `prefix`, in no order. It scans, so a key may come twice. */
+  entries(prefix = ''): AsyncIterable<StoredEntry> {
+    return this.#side.inspector.list(checkPrefix(prefix))
+  }
+
+  /** Defines entries of one kind. With no options it can only invalidate and retire them. */
+  family<Key extends Id = Id, T = unknown, const Options = unknown>(
+    name: string,
+    options: FamilyOptions<Key, T> & Options = {} as never,
+  ): Family<Key, T, Result<T, Options> | (Options extends { loadMany: unknown } ? undefined : never)> {
+    return new Family(this.#tier, this.#side.entries, this.#side.writes, name, options)
+  }
+
+  /** The app's Bloom filter of this name. It rules nothing out until it is built: by `rebuild`, or from its `source`. */
+  bloom(name: string, options?: BloomOptions): BloomFilter {
+    return this.#side.filters.named(name, options)
+  }
+
+  /** A function like `target` whose results are entries. */
+  wrap<Args extends unknown[], T, const Options = unknown>(
+    target: (...args: Args) => T | PromiseLike<T>,
+    options: WrapOptions<NoInfer<Args>> & Options,
+  ): Wrapped<Args, Result<T, Options>> {
+    return wrap(this, target, options)
+  }
+
+  /** Loads those of the keys that Redis lacks, a few batches at a time. */
+  warm(keys: Source<string>, loader: BatchLoader<unknown>, options: WarmOptions): Promise<WarmProgress> {
+    return this.#side.preloader.warm(keys, loader, options)
+  }
+
+  /** Reloads the keys on a schedule, once across the fleet, read or not. Returns the function that stops it. */
+  keepFresh(
+    keys: string | readonly string[],
+    loader: BatchLoader<unknown>,
+    options: KeepFreshOptions,
+  ): () => void {
+    return this.#side.preloader.keepFresh(keys, loader, options)
   }
 
   /**
@@ -103,7 +273,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
 
   /** Counts since the cache was created, and the state of its links. */
   stats(): Stats & EntryStats & FleetStats {
-    return { ...this.#insight.stats(), ...this.#entries.stats(), ...this.#fleet.stats() }
+    return { ...this.#insight.stats(), ...this.#side.stats(), ...this.#fleet.stats() }
   }
 
   /** Resolves when every read that starts later will be at least as new as Redis is now. For locks taken elsewhere. */
@@ -145,7 +315,7 @@ export class HotCache<C extends Client = Redis> extends CacheAside {
     this.#dropIn.close()
     this.#fleet.close()
     this.#hotness.close()
-    await this.#entries.close()
+    await this.#side.close()
     const closing = this.#coherence.close()
     this.#topology.close()
     await closing

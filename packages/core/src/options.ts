@@ -3,13 +3,13 @@ import { type Duration, formatDuration, parseDuration } from './base/duration.js
 import { OptionError } from './base/errors.js'
 import type { InvalidationMode } from './base/events.js'
 import { type Client, isClient } from './driver/client.js'
-import type { Mode } from './hotness/policy.js'
 import {
   CACHE_ASIDE_OPTIONS,
   type CacheAsideOptions,
   type CacheAsideSettings,
   parseCacheAsideOptions,
-} from './loader/options.js'
+} from './entries/options.js'
+import type { Mode } from './hotness/policy.js'
 import type { LocalLimits } from './local/tier.js'
 import { APP_NAME } from './protocol/channels.js'
 import { type ParsedRule, parseRules, type Rule } from './protocol/rules.js'

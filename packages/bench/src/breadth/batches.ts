@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
-import { flat, type Group, giving, listOf, loadAll, noLoad, THROUGH_STALLS, TTL } from './group.js'
+import { flat, giving, listOf, loadAll, noLoad, THROUGH_STALLS, TTL } from './call.js'
+import type { Group } from './group.js'
 
 export const batches: Group = {
   input: 'keys in one call',

@@ -1,8 +1,9 @@
 import { type CdcConfig, startCdc } from 'hotkeep-cdc'
 import { DATABASE_NAMES, type DatabaseName, startDatabase } from '../cdc/databases.js'
 import type { Bench } from '../harness/suite.js'
+import { flat, giving, listOf, TTL } from './call.js'
 import { cdcCommand } from './command.js'
-import { flat, type Group, giving, listOf, TTL } from './group.js'
+import type { Group } from './group.js'
 
 const ROWS = 10_000
 

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
-import { type Call, giving } from './group.js'
+import { type Call, giving } from './call.js'
 
 const EXIT_MEMORY = String(new URL('./exit-memory.js', import.meta.url))
 /** Less than the suite waits for a call, so that no command outlives the process that started it. */

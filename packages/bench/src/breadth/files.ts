@@ -1,7 +1,8 @@
 // The detector's commands that read a file.
 import { seededRandom, zipf } from '@hotkeep/testkit'
+import { listOf } from './call.js'
 import { detectorCommand } from './command.js'
-import { type Group, listOf } from './group.js'
+import type { Group } from './group.js'
 
 export const rulesFiles: Group = {
   input: "rules in the detector's file",

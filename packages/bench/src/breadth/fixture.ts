@@ -6,7 +6,7 @@ import { createHotCache, type HotCache, type HotCacheOptions, type Rule } from '
 import { Cluster, type Redis } from 'ioredis'
 import type { DatabaseName } from '../cdc/databases.js'
 import { connectTo, type Target } from '../harness/topologies.js'
-import { type Call, listOf } from './group.js'
+import { type Call, listOf } from './call.js'
 
 export type Setting = 'standalone' | 'Cluster' | 'broadcast' | 'observe' | DatabaseName
 

@@ -4,8 +4,9 @@ import { withLock } from 'hotkeep/patterns'
 import { registerMetrics as toPrometheus } from 'hotkeep/prometheus'
 import { Registry } from 'prom-client'
 import { inThousands } from '../contenders/local.js'
+import { type Call, flat, giving, listOf, loadAll, noLoad, TTL } from './call.js'
 import type { AnyCache } from './fixture.js'
-import { type Call, flat, type Group, giving, listOf, loadAll, noLoad, TTL } from './group.js'
+import type { Group } from './group.js'
 
 class OnDemandReader extends MetricReader {
   protected async onShutdown() {}

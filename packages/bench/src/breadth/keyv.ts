@@ -1,5 +1,6 @@
 import { HotkeepStore } from 'hotkeep/keyv'
-import { flat, type Group, giving, listOf } from './group.js'
+import { flat, giving, listOf } from './call.js'
+import type { Group } from './group.js'
 
 export const keyv: Group = {
   input: 'keys in the Keyv store',

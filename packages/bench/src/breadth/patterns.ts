@@ -1,5 +1,6 @@
 import { flashSale, onlineCount, withTtl } from 'hotkeep/patterns'
-import { flat, type Group, giving, listOf, loadAll } from './group.js'
+import { flat, giving, listOf, loadAll } from './call.js'
+import type { Group } from './group.js'
 
 export const patterns: Group = {
   input: 'members or users',

@@ -2,9 +2,10 @@
 import { until } from '@hotkeep/testkit'
 import { MAX_LISTED_KEYS } from 'hotkeep/protocol'
 import { startDetector } from 'hotkeep-detector'
+import { type Call, flat, giving, listOf } from './call.js'
 import { detectorCommand } from './command.js'
 import type { Fixture } from './fixture.js'
-import { type Call, flat, type Group, giving, listOf } from './group.js'
+import type { Group } from './group.js'
 
 const APP = '/api/apps/default'
 

@@ -1,5 +1,6 @@
 import { createHotCache, type Rule } from 'hotkeep'
-import { flat, type Group, giving, listOf } from './group.js'
+import { flat, giving, listOf } from './call.js'
+import type { Group } from './group.js'
 import { scrapes } from './hot-keys.js'
 
 /** Keys match the last rule, or none. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import { check, checkLocal } from '../harness/checks.js'
 import { allocatedBytes, keptBytes } from '../harness/usage.js'
-import type { Call } from './group.js'
+import type { Call } from './call.js'
 import { NOISE_BYTES, type Sample } from './growth.js'
 
 /** Calls are timed in batches, which grow until one takes this long. */

@@ -1,6 +1,6 @@
 import { keptBytes } from '../harness/usage.js'
+import type { Call } from './call.js'
 import { Fixture, type Site } from './fixture.js'
-import type { Call } from './group.js'
 import { GROUPS } from './groups.js'
 import { sample } from './sample.js'
 

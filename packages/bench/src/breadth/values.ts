@@ -1,6 +1,7 @@
 import { cached } from 'hotkeep'
 import { update, updateBuffer } from 'hotkeep/patterns'
-import { type Call, flat, type Group, giving, listOf, noLoad, THROUGH_STALLS, TTL } from './group.js'
+import { type Call, flat, giving, listOf, noLoad, THROUGH_STALLS, TTL } from './call.js'
+import type { Group } from './group.js'
 
 const ROW_BYTES = 100
 const FROZEN = { ...TTL, frozen: true } as const

@@ -5,6 +5,9 @@ import { byStart, firstIndex, groupBy, type History, inMs, overlap } from './his
 /** How long `confirm` goes on waiting for a process that Redis no longer hears from. */
 const REMEMBERED = 60_000 * MS
 
+/** What is left of the 5 s in which a killed writer's row is fresh, beside `maxStale`. */
+const TAKE_OVER = 4000 * MS
+
 /** A change, with the time at which Redis had acknowledged it. */
 type Told = Change & Span
 
@@ -16,7 +19,7 @@ export function checkEntryReads(history: History): void {
   for (const [key, runs] of groupBy(reads, ({ key }) => key)) {
     // One process at a time changes a row, so this is in the order of versions too.
     const told = (changes.get(key) ?? []).sort(byStart).flatMap((change) => {
-      const one = { ...change, end: history.ackOf(change.id)?.end ?? Number.POSITIVE_INFINITY }
+      const one = { ...change, end: toldAt(history, change) }
       return one.end === Number.POSITIVE_INFINITY || history.inDoubt(one) ? [] : [one]
     })
     for (const run of runs) {
@@ -32,9 +35,28 @@ export function checkEntryReads(history: History): void {
         firstIndex(told, ({ version }) => version > origin.version),
         firstIndex(told, ({ end }) => end >= run.start),
       )
-      checkRun(history, run, origin, newer)
+      // A reader who has been out of touch has yet to find what a killed writer left.
+      const isExcused = ({ how }: Told) => how === 'killed' && history.isTroubled(run.process, run)
+      checkRun(
+        history,
+        run,
+        origin,
+        newer.filter((change) => !isExcused(change)),
+      )
     }
   }
+}
+
+/** When hotkeep had been told of a change; infinite if it may never have been. */
+function toldAt(history: History, change: Change): number {
+  const end = history.ackOf(change.id)?.end ?? Number.POSITIVE_INFINITY
+  if (change.how !== 'killed' || end === Number.POSITIVE_INFINITY) return end
+  const faults = history.all('fault')
+  const kill = faults.find(({ name, process }) => name === 'kill' && process === change.process)
+  const span = { start: change.start, end: (kill?.end ?? Number.POSITIVE_INFINITY) + TAKE_OVER }
+  // Redis may lose the writer's note along with the writer.
+  const isLost = faults.some((fault) => fault.process === undefined && overlap(fault, span))
+  return isLost ? Number.POSITIVE_INFINITY : span.end
 }
 
 /** `newer` are the later versions that hotkeep had been told of when the reads began. */
@@ -97,7 +119,7 @@ export function checkLoads(history: History): void {
     }))
     for (const [at, second] of loads.sort(byStart).entries()) {
       const first = loads[at - 1]
-      if (first === undefined) continue
+      if (first === undefined || second.mayRepeat) continue
       const between = { start: Math.min(first.asked, second.asked), end: second.start }
       if ([first, second].some(({ process }) => history.isTroubled(process, between))) continue
       const what = `${key} was loaded twice with no invalidation in between`

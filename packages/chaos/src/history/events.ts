@@ -81,7 +81,8 @@ export interface Change extends ByProcess {
   key: string
   start: number
   version: number
-  how: 'invalidate' | 'invalidateAfter' | 'confirm' | 'set'
+  /** `killed` is an `invalidateAfter` whose process is killed in it. Its acknowledgement is that of the commit. */
+  how: 'invalidate' | 'invalidateAfter' | 'confirm' | 'set' | 'killed'
 }
 
 /** One key's share of a loader call, logged before the loader returns. Its value is `id`. */
@@ -94,6 +95,8 @@ export interface Load extends ByProcess, Span {
   asked: number
   /** Loader calls running in the process when it began, itself included. */
   running: number
+  /** Whether its row is rightly loaded again with no change. */
+  mayRepeat?: boolean
 }
 
 /** A `getOrLoad` that rejected, or that took long. */

@@ -6,7 +6,7 @@ import { MS, now } from '../history/events.js'
 import { ClientLoad } from './client-load.js'
 import { connect } from './connect.js'
 import { EntryLoad } from './entry-load.js'
-import { CLIENT_KEYS, MAX_LOADS, MAX_STALE_MS, type Plan, ROWS } from './plan.js'
+import { CLIENT_KEYS, ENTRY_SEATS, MAX_LOADS, MAX_STALE_MS, type Plan, ROWS } from './plan.js'
 import { Recorder } from './recorder.js'
 import { repeat, type Workload } from './workload.js'
 
@@ -44,17 +44,20 @@ function watchForLag(): void {
 /** Resolves to the keys that have not been read locally since it was called, once there are none or time is up. */
 async function keysNotHeld(): Promise<string[]> {
   const since = now()
-  const missing = () => [...CLIENT_KEYS, ...ROWS].filter((key) => (recorder.lastLocal.get(key) ?? 0) < since)
+  const missing = () =>
+    [...CLIENT_KEYS, ...(entries ? ROWS : [])].filter((key) => (recorder.lastLocal.get(key) ?? 0) < since)
   await until(() => missing().length === 0, { timeout: RECOVER_MS }).catch(() => {})
   return missing().map((key) => `${key} (${cache.explain(key).reason})`)
 }
 
 watchForLag()
 new ClientLoad(workload).start()
-new EntryLoad(workload).start()
+const entries = plan.seat < ENTRY_SEATS ? new EntryLoad(workload) : undefined
+entries?.start()
 
 serveCalls({
   keysNotHeld,
+  beginLastWrite: () => entries?.beginLastWrite(),
   block: (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
   setWriting: (on: boolean) => {
     workload.isWriting = on

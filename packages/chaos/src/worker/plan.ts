@@ -43,5 +43,13 @@ export const KEYS = {
 
 export const CLIENT_KEYS = Object.values(KEYS).flat()
 
-/** Rows of the database, read with `getOrLoad`. */
-export const ROWS = series('row', 2 * WORKERS)
+/** The last seat reads no entries: each load is behind a fence too. */
+export const ENTRY_SEATS = WORKERS - 1
+
+/** Rows of the database, each cached in the way that its name says. An orphan is written by a process that is then killed. */
+export const ROWS = [
+  ...series('row', 2 * ENTRY_SEATS),
+  ...['tagged', 'late', 'nested', 'member', 'refreshed', 'orphan'].flatMap((kind) =>
+    series(kind, ENTRY_SEATS),
+  ),
+]

@@ -1,6 +1,6 @@
 import { AsyncResource } from 'node:async_hooks'
 // Imported, as an app's tests may fake the global ones.
-import { setInterval, setTimeout } from 'node:timers'
+import { clearTimeout, setInterval, setTimeout } from 'node:timers'
 
 /**
  * A resource copies the stores of whatever runs when it is made, and a framework may load this module within
@@ -27,4 +27,22 @@ export function later(ms: number, work: () => void): NodeJS.Timeout {
 /** An interval of the same kind. */
 export function every(ms: number, work: () => void): NodeJS.Timeout {
   return inBackground(() => setInterval(work, ms).unref())
+}
+
+/**
+ * Runs `work` in `ms`, and again `ms` after each run has ended, so that slow runs never pile up. What it throws is
+ * ignored. The function that is returned stops it, and resolves when no run is under way.
+ */
+export function repeating(ms: number, work: () => Promise<unknown>): () => Promise<unknown> {
+  let running: Promise<unknown> = Promise.resolve()
+  let timer: NodeJS.Timeout | undefined = later(ms, () => {
+    running = work()
+      .catch(() => {})
+      .then(() => timer?.refresh())
+  })
+  return () => {
+    clearTimeout(timer)
+    timer = undefined
+    return running
+  }
 }

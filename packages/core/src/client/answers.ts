@@ -32,6 +32,7 @@ export interface Answers extends Reader {
 }
 
 const NO_ARGS: unknown[] = []
+const GET_BUFFER = formOf('get', true)
 
 /** Tries a copy for each read, and then a shared read. Whatever is not recognised is left to ioredis, untouched. */
 export function answersOf(parts: AnswerParts): Answers {
@@ -65,20 +66,22 @@ export function answersOf(parts: AnswerParts): Answers {
 
   /** Each key is answered as a GET would be, but those that go to Redis as they are share one MGET. */
   function many(method: string, buffers: boolean, given: unknown[]): Promise<unknown> | undefined {
-    if (!state.mayShare || !policy.holdsAny || !areAlike()) return undefined
+    if (!state.mayShare || !policy.holdsAny || caller.transformsGets) return undefined
     const callback = typeof given[given.length - 1] === 'function' ? given[given.length - 1] : undefined
     const keys = flatten(callback ? given.slice(0, -1) : given)
     // An MGET of no keys, or across slots, must fail as it does on the plain client.
-    if (keys.length === 0 || keys.some(isNoKey) || (topology.isCluster && !shareSlot(keys))) return undefined
-    const form = formOf('get', buffers)
+    if (keys.length === 0 || (topology.isCluster && !shareSlot(keys))) return undefined
+    for (let at = 0; at < keys.length; at++) if (idOf(keys[at]) === undefined) return undefined
     const values: unknown[] = new Array(keys.length)
     const now = clock.now()
     const { isOpen } = state
     let hits = 0
-    for (let at = 0; at < keys.length; at++) {
-      const held = isOpen ? tier.reply(idOf(keys[at]) as string, form, now) : undefined
-      if (held) hits++
-      values[at] = held && takeReply(held)
+    for (let at = 0; isOpen && at < keys.length; at++) {
+      const id = idOf(keys[at]) as string
+      const held = buffers ? tier.reply(id, GET_BUFFER, now) : tier.text(id, now)
+      if (held === undefined) continue
+      hits++
+      values[at] = takeReply(held)
     }
     const reply =
       hits === keys.length ? Promise.resolve(values) : missing(method, buffers, keys, values, hits > 0)
@@ -113,13 +116,6 @@ export function answersOf(parts: AnswerParts): Answers {
   async function asInMget(error: unknown, method: string, key: unknown): Promise<unknown> {
     if (!isReplyError(error)) throw error
     return error.message.startsWith('WRONGTYPE') ? null : ((await caller.call(method, [key])) as unknown[])[0]
-  }
-
-  /** Whether MGET answers what GETs would. An app can set transformers that make them differ. */
-  function areAlike(): boolean {
-    return !(['get', 'mget'] as const).some(
-      (name) => caller.transforms('reply', name) || caller.transforms('argument', name),
-    )
   }
 
   function shareSlot(keys: unknown[]): boolean {
@@ -183,8 +179,6 @@ function idOf(key: unknown): string | undefined {
 function exactIdOf(key: unknown): string {
   return keyId(Buffer.isBuffer(key) ? key : String(key))
 }
-
-const isNoKey = (key: unknown) => idOf(key) === undefined
 
 /** One level, as ioredis does. `flat` alone would take longer than the rest of a hit. */
 function flatten(args: unknown[]): unknown[] {

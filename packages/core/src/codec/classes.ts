@@ -1,5 +1,5 @@
 import { checkObject } from '../base/check.js'
-import { OptionError } from '../base/errors.js'
+import { HotkeepError, OptionError } from '../base/errors.js'
 
 type Class<Instance> = abstract new (...args: never[]) => Instance
 
@@ -47,6 +47,11 @@ export class ClassRegistry {
 
 function parseClass(given: unknown, where: string): ClassCodec {
   if (isClass(given)) {
+    const hidden = hiddenStateOf(given)
+    if (hidden) {
+      const cure = 'so its own fields cannot rebuild it; register it as { type, encode, decode }'
+      throw new HotkeepError('INVALID_OPTION', `${where}: the class ${given.name} ${hidden}, ${cure}`)
+    }
     return {
       type: given,
       encode: (instance) => ({ ...(instance as object) }),
@@ -60,6 +65,25 @@ function parseClass(given: unknown, where: string): ClassCodec {
     }
   }
   throw new OptionError(where, 'a class, or { type, encode, decode }', given)
+}
+
+/** A use of a `#private` member, as it is written or as TypeScript, Babel, SWC and esbuild compile it for old targets. */
+const USES_PRIVATE = /[\w$)\]]\??\.#[\p{ID_Start}$_]|class_?private_?field|__private(Add|Get|Set)\b/iu
+
+/** Why an instance that is made without its constructor would lack something, if it would. */
+function hiddenStateOf(type: Class<unknown>): string | undefined {
+  for (
+    let level = type.prototype;
+    Object.getPrototypeOf(level) !== null;
+    level = Object.getPrototypeOf(level)
+  ) {
+    const source =
+      typeof level.constructor === 'function' ? Function.prototype.toString.call(level.constructor) : ''
+    if (/^function \w+\(\) \{\s*\[native code\]/.test(source))
+      return `keeps its state inside ${level.constructor.name}`
+    if (USES_PRIVATE.test(source)) return 'has #private members'
+  }
+  return undefined
 }
 
 function isClass(value: unknown): value is Class<unknown> {

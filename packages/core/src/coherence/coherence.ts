@@ -67,6 +67,11 @@ export class Coherence {
     return this.#announcesWrites
   }
 
+  /** After it, every local read is at least as new as Redis is now. Other readers do not wait for it. */
+  catchUp(): Promise<void> | undefined {
+    return this.fence.catchUp(() => this.links.all())
+  }
+
   /** Resolves once no instance can serve what these keys held before this call. It never rejects. */
   confirm(names: readonly string[]): Promise<void> {
     return this.#confirmations.confirm(names)

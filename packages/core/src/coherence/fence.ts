@@ -27,6 +27,7 @@ export class Fence {
   /** The marker that would pass every fence so far. */
   #needed = 0
   #arrived = 0
+  #catchingUp: Promise<void> | undefined
   /** The link that markers arrive on, and the last one that was vouched for there. */
   #marked: { link: Link; number: number } | undefined
   /** For each link, the readers who wait for it. The last group is still open if it has not asked yet. */
@@ -46,6 +47,28 @@ export class Fence {
     if (tier.size > 0) this.totals.fences++
     this.#needed = Math.max(this.#needed, marker)
     return this.#passByMarker()
+  }
+
+  /**
+   * A fence for one who waits for it, so that no other reader has to: it is raised only once the links have heard all
+   * from before this call, and those that did have passed it at once. It never rejects.
+   */
+  catchUp(links: () => Link[]): Promise<void> | undefined {
+    const tier = this.#tier
+    if (tier.size + tier.fills.size === 0) return undefined
+    // The callers of one tick share the round trips.
+    this.#catchingUp ??= new Promise<void>((resolve) => process.nextTick(resolve)).then(async () => {
+      this.#catchingUp = undefined
+      const all = links()
+      const drained = await Promise.all(
+        all.map((link) => link.terms?.mode === 'tracking' && link.drainOrStall()),
+      )
+      const passing = all.filter((link, at) => drained[at] && link.lease.fence >= tier.fence)
+      tier.fence++
+      for (const { lease } of passing) lease.fence = tier.fence
+      if (drained.includes(false)) this.#needed = this.markers + 1
+    })
+    return this.#catchingUp
   }
 
   /** Resolves once the link has passed the latest fence, or has stalled or closed. It never rejects. */

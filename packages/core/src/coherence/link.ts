@@ -110,6 +110,18 @@ export class Link {
     this.lease.fence = Math.max(this.lease.fence, fence)
   }
 
+  /** The same for a caller who must not wait for a silent link. Resolves to whether it was answered. */
+  drainOrStall(): Promise<boolean> {
+    return new Promise((resolve) => {
+      if (!this.isPrompt) return resolve(false)
+      const giveUp = () => resolve(false)
+      this.waiting.add(giveUp)
+      void this.drain()
+        .then(() => resolve(true), giveUp)
+        .then(() => this.waiting.delete(giveUp))
+    })
+  }
+
   /** Drops the copies and makes none until a heartbeat is answered. One is sent now: the next may be minutes away. */
   distrust(): void {
     this.lease.until = 0

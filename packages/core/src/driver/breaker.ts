@@ -19,6 +19,8 @@ export interface BreakerOptions {
   timeoutMs: number
   /** How long a connection may take to open while a caller waits for it. */
   connectTimeoutMs(): number
+  /** Called when a new connection's server has said who it is, before any other reply is looked at. */
+  onServer(server: Identity): void
   /** Called for each failed attempt; `first` when the breaker has just opened. */
   onOutage(error: HotkeepError, first: boolean): void
 }
@@ -97,6 +99,7 @@ export class Breaker {
       if (this.#identifying !== identifying) return
       this.server = server
       this.#identifying = undefined
+      if (server) this.#options.onServer(server)
     }
     const identifying: Promise<void> = identify(connection).then(identified, () => identified())
     this.#identifying = identifying

@@ -65,6 +65,12 @@ export class Caller {
     return this.#transformers?.[what][name] !== undefined
   }
 
+  /** Whether the app has set transformers under which an MGET may not answer what its GETs would. */
+  get transformsGets(): boolean {
+    const { argument, reply } = this.#transformers ?? {}
+    return (argument?.get ?? argument?.mget ?? reply?.get ?? reply?.mget) !== undefined
+  }
+
   /** Runs one of ioredis's own methods on the client. */
   call(method: string, args: unknown[]): Promise<unknown> {
     return (this.#library[method] as Method).apply(this.#client, args) as Promise<unknown>

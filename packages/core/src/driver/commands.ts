@@ -1,3 +1,4 @@
+import { inBackground } from '../base/background.js'
 import type { Clock } from '../base/clock.js'
 import { afterDeadline, withDeadline } from '../base/deadline.js'
 import type { HotkeepError } from '../base/errors.js'
@@ -24,9 +25,13 @@ type Target = string | RedisNode
 export class Commands {
   readonly topology: Topology
   readonly timeoutMs: number
+  /** Counts the scripts that had to be sent again, and so ran behind later commands. */
+  reruns = 0
   readonly #clock: Clock
+
   readonly #events: Events
   readonly #breakers = new Map<RedisNode, Breaker>()
+  readonly #serverListeners: ((node: RedisNode, server: Identity) => void)[] = []
   /** Calls that wait for the caller's client to connect. */
   #parked: (() => void)[] = []
   #cancelWait: (() => void) | undefined
@@ -75,6 +80,7 @@ export class Commands {
     const target = keys[0] ?? ''
     return this.send(target, 'evalsha', [script.sha, keys.length, ...keys, ...args]).catch((error) => {
       if (!isReplyError(error) || !error.message.startsWith('NOSCRIPT')) throw error
+      this.reruns++
       return this.runInOrder(script, keys, args)
     })
   }
@@ -94,6 +100,17 @@ export class Commands {
   open(name: string): Promise<unknown> | undefined {
     const node = this.topology.nodeOf(name)
     return node && !this.#closed ? this.#breakerOf(node).open() : undefined
+  }
+
+  /** The server that answers the commands for this key, once it has said. */
+  serverOf(name: string): Identity | undefined {
+    const node = this.topology.nodeOf(name)
+    return node && this.#breakers.get(node)?.server
+  }
+
+  /** `listener` hears of the server behind each new connection. */
+  onServer(listener: (node: RedisNode, server: Identity) => void): void {
+    this.#serverListeners.push(listener)
   }
 
   /** Whether this server is the one that answers the commands for the node, so that `now` is its time. */
@@ -139,6 +156,9 @@ export class Commands {
         clock: this.#clock,
         timeoutMs: this.timeoutMs,
         connectTimeoutMs: () => this.#connectMs(),
+        onServer: (server) => {
+          for (const listener of this.#serverListeners) inBackground(() => listener(node, server))
+        },
         onOutage: (error, first) => {
           if (first) this.#events.emit('error', error)
           this.topology.refresh()

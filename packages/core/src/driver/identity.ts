@@ -5,11 +5,15 @@ import { unlessRefused } from './refusal.js'
 export interface Identity {
   /** Undefined where INFO is denied. */
   runId: string | undefined
+  /** How long it had been running when it said so. */
+  uptimeMs: number | undefined
   peer: string
 }
 
 export function identityOf(info: unknown, peer: string): Identity {
-  return { runId: /^run_id:(\w+)/m.exec(String(info))?.[1], peer }
+  const field = (name: string) => new RegExp(`^${name}:(\\w+)`, 'm').exec(String(info))?.[1]
+  const uptime = field('uptime_in_seconds')
+  return { runId: field('run_id'), uptimeMs: uptime === undefined ? undefined : Number(uptime) * 1000, peer }
 }
 
 export async function identify(connection: Connection): Promise<Identity> {
@@ -18,4 +22,9 @@ export async function identify(connection: Connection): Promise<Identity> {
 
 export function isSameServer(one: Identity, other: Identity): boolean {
   return one.runId && other.runId ? one.runId === other.runId : one.peer === other.peer
+}
+
+/** Stricter: without INFO, only one connection is known to have stayed with one process. */
+export function isSameProcess(one: Identity | undefined, other: Identity | undefined): boolean {
+  return one === other || (one?.runId !== undefined && one.runId === other?.runId)
 }

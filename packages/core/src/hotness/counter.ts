@@ -2,7 +2,9 @@ import type { HotSource } from '../base/events.js'
 import type { ParsedRule } from '../protocol/rules.js'
 import { RateWindow } from '../protocol/window.js'
 import { thresholdOf } from './policy.js'
-import type { Way } from './ways.js'
+
+/** How a key is read: through `cache.client`, as a `getOrLoad` entry, or by `record`, which reads nothing. */
+export type Way = 'client' | 'entry' | 'record'
 
 /** Hysteresis: a hot key cools only after this many windows below half its threshold. */
 const COOLING_WINDOWS = 2

@@ -11,11 +11,11 @@ import {
   UNMATCHED,
 } from '../protocol/rule-counts.js'
 import type { ParsedRule } from '../protocol/rules.js'
-import type { Counter } from './counter.js'
+import type { Counter, Way } from './counter.js'
 import { CounterTable } from './counter-table.js'
 import { NO_RULE, type Policy } from './policy.js'
 import { Sieve } from './sieve.js'
-import { type Way, Ways } from './ways.js'
+import { Ways } from './ways.js'
 
 /** Exact counters beyond one for each copy, for keys that are warming up or that are never held. */
 export const SPARE_COUNTERS = 10_000

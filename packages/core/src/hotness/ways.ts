@@ -1,7 +1,4 @@
-import type { Counter } from './counter.js'
-
-/** How a key is read: through `cache.client`, as a `getOrLoad` entry, or by `record`, which reads nothing. */
-export type Way = 'client' | 'entry' | 'record'
+import type { Counter, Way } from './counter.js'
 
 /** The least time between two mentions of one key. */
 const TELL_MS = 1000

@@ -86,9 +86,9 @@ export class LocalTier {
   }
 
   /** The hit path of GET. Like `entry` and `reply`, it returns only what is fresh, and counts the hit. */
-  text(id: string): Held | undefined {
+  text(id: string, now?: number): Held | undefined {
     const copy = this.#copies.get(id)
-    return copy === undefined ? undefined : this.#serve(copy, copy.text, this.fence)
+    return copy === undefined ? undefined : this.#serve(copy, copy.text, this.fence, now)
   }
 
   /** The hits of one call can share a `now` that was read within it. A caller who has waited brings its own fence. */

@@ -1,7 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Row } from '../../mapping/spelling.js'
 import type { Feed } from '../source.js'
-import type { TableName } from './tables.js'
+
+export interface TableName {
+  schema: string
+  name: string
+}
 
 /** InnoDB carries out foreign key actions below the binlog, so only the parent's change is logged. */
 export interface Cascade {

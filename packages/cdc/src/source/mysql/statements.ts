@@ -1,4 +1,5 @@
-import type { MappedTable, TableName } from './tables.js'
+import type { TableName } from './cascades.js'
+import type { MappedTable } from './tables.js'
 
 const COMMENTS = /^(?:\s+|\/\*(?!M?!).*?\*\/|(?:--|#)[^\n]*|\/\*M?!\d*)*/s
 const LEAVES_ROWS =

@@ -1,14 +1,9 @@
 import { digest } from '../../base/digest.js'
 import { checkMapping, columnsOf, type Mapping, type Shape } from '../../mapping/mapping.js'
 import type { Kind } from '../../mapping/spelling.js'
-import { type Cascade, cascadesInto } from './cascades.js'
+import { type Cascade, cascadesInto, type TableName } from './cascades.js'
 import type { Server } from './server.js'
 import { codeOf, isDenied, type Query, quote } from './sql.js'
-
-export interface TableName {
-  schema: string
-  name: string
-}
 
 export interface MappedTable extends TableName {
   /** Its name in the config. */

@@ -1,0 +1,109 @@
+import { checkFunction } from '../base/check.js'
+import { HotkeepError, OptionError } from '../base/errors.js'
+import { type BloomFilter, checkBloom } from './filters/bloom.js'
+import { tagVersions } from './keys.js'
+import { type BatchContext, contextOf } from './load/context.js'
+import {
+  type BatchLoader,
+  checkSignal,
+  type EntryOptions,
+  type EntrySettings,
+  LOAD_OPTIONS,
+  type Loader,
+  type LoadOptions,
+  parseSettings,
+} from './options.js'
+
+const MAX_TAGS = 64
+const NONE: readonly string[] = []
+
+/** The ids of the versions that a key's entry depends on. */
+export type VersionsOf<Key> = (key: Key) => readonly string[]
+
+/** All that a call says about its keys, whichever public method it came through. */
+export interface Call {
+  readonly settings: EntrySettings
+  /** The app's own function. Without one, a missing entry reads as undefined. */
+  readonly loader: object | undefined
+  /** The keys' values, in order. */
+  load(keys: string[], context: BatchContext): Promise<unknown[]>
+  readonly versionsOf: VersionsOf<string>
+  readonly screen?: { filter: BloomFilter; idOf(key: string): string } | undefined
+  readonly signal?: AbortSignal | undefined
+  /**
+   * Set where nobody reads the values: the keys are not counted as read, and it is a failure not to store them.
+   * One that is `scheduled` has a next turn, and so does not wait for a loader past its timeout.
+   */
+  readonly preload?: 'once' | 'scheduled'
+}
+
+/**
+ * The call of `getOrLoad` and `getOrLoadMany`. Not a literal: after a run of slow loads, V8 would make all of
+ * those in the old generation, where they keep each later call's garbage alive.
+ */
+export class ReadCall implements Call {
+  readonly settings: EntrySettings
+  readonly loader: Loader<unknown> | BatchLoader<unknown>
+  readonly versionsOf: VersionsOf<string>
+  readonly screen: Call['screen']
+  readonly signal: AbortSignal | undefined
+  readonly #isBatch: boolean
+
+  constructor(loader: Loader<unknown> | BatchLoader<unknown>, isBatch: boolean, options: LoadOptions) {
+    this.loader = checkFunction(loader, 'loader')
+    this.#isBatch = isBatch
+    this.settings = parseSettings(options, LOAD_OPTIONS)
+    this.versionsOf = versionsOfTags(options.tags)
+    const filter = checkBloom(options.bloom)
+    this.screen = filter && { filter, idOf: String }
+    this.signal = checkSignal(options.signal)
+  }
+
+  async load(keys: string[], context: BatchContext): Promise<unknown[]> {
+    const { loader } = this
+    if (this.#isBatch) return loadByKey(loader as BatchLoader<unknown>, keys, context)
+    return [await (loader as Loader<unknown>)(contextOf(keys[0] as string, context))]
+  }
+}
+
+export const noVersions = () => NONE
+
+/** The call of `cache.get`. */
+export function callWithoutLoader(settings: EntrySettings): Call {
+  return { settings, loader: undefined, load: async () => [], versionsOf: noVersions }
+}
+
+export function versionsOfTags<Key>(tags: EntryOptions<Key>['tags']): VersionsOf<Key> {
+  if (tags === undefined) return noVersions
+  if (typeof tags === 'function') return (key) => checkTags(tags(key))
+  const versions = checkTags(tags)
+  return () => versions
+}
+
+function checkTags(tags: unknown): string[] {
+  if (Array.isArray(tags) && tags.length <= MAX_TAGS) return tagVersions(tags)
+  throw new OptionError('tags', `an array of at most ${MAX_TAGS} strings`, tags)
+}
+
+export function checkMap(loaded: unknown): ReadonlyMap<unknown, unknown> {
+  const map = loaded as ReadonlyMap<unknown, unknown> | undefined
+  if (typeof map?.get === 'function' && typeof map.keys === 'function') return map
+  throw new OptionError("a batch loader's result", 'a Map', loaded)
+}
+
+export async function loadByKey(
+  loader: BatchLoader<unknown>,
+  keys: string[],
+  context: BatchContext,
+): Promise<unknown[]> {
+  const loaded = checkMap(await loader([...keys], context))
+  const [first = ''] = loaded.keys()
+  // Keyed by row id, say, the Map would get every key cached as absent.
+  if (typeof first !== 'string') {
+    throw new HotkeepError(
+      'INVALID_OPTION',
+      `A batch loader's Map must be keyed by the cache keys that it was given, but has a ${typeof first} key`,
+    )
+  }
+  return keys.map((key) => loaded.get(key))
+}

@@ -1,0 +1,226 @@
+import { deferred } from '../base/deferred.js'
+import { leafBytes } from '../base/heap.js'
+import { ownString } from '../base/own-string.js'
+import { YoungMap } from '../base/young-map.js'
+import type { Codec } from '../codec/codec.js'
+import { Copier } from '../codec/copier.js'
+import { At, Envelope, encodeTail, type Stamp } from '../codec/envelope.js'
+import type { Coherence } from '../coherence/coherence.js'
+import type { FillRequest } from '../coherence/fill-request.js'
+import type { Link } from '../coherence/link.js'
+import type { Commands } from '../driver/commands.js'
+import { type Content, ENTRY, passesFence } from '../local/copy.js'
+import type { LocalTier, Standing } from '../local/tier.js'
+import { HeldEntry } from './held.js'
+import { refreshDue } from './stored.js'
+
+const GET = { name: 'get', args: [], buffers: true }
+const GET_HEADER = { name: 'getrange', args: ['0', String(At.stamps - 1)], buffers: true }
+/** What a copy takes for each stamp, whose id it shares with the copy of the version, and for being an entry's. */
+const STAMP_BYTES = 120
+const ENTRY_BYTES = 300
+
+export interface CopyParts {
+  /** An entry's name is this, then its key. */
+  prefix: string
+  tier: LocalTier
+  coherence: Pick<Coherence, 'links' | 'filler' | 'fence'>
+  commands: Commands
+  codec: Codec
+  /** A key is not settled if what Redis holds there is about to change, or should have. */
+  states: { isSettled(name: string): boolean }
+}
+
+/** What a tracked read of an entry found. */
+export interface Found {
+  bytes: Buffer | null
+  /** Set if the bytes have been decoded for a copy. */
+  held: HeldEntry | undefined
+}
+
+/** A read that is to become an entry's copy. */
+export interface EntryFill {
+  /** Whether a caller who comes now gets from it what a read of its own would have got. */
+  mayJoin(): boolean
+  readonly standing: Standing
+  /** Undefined if the link gave no answer. It never rejects. */
+  readonly found: Promise<Found | undefined>
+  /** Resolves when the copy is in place, with those of its versions, or will not be. */
+  readonly ended: Promise<unknown>
+}
+
+/** Makes the copies of entries, from the reads that missed and from the values that were just loaded. */
+export class EntryCopies {
+  hasMadeAny = false
+  readonly #parts: CopyParts
+
+  /** By key, or by the id of a version. */
+  readonly #fills = new YoungMap<string, EntryFill>()
+
+  constructor(parts: CopyParts) {
+    this.#parts = parts
+  }
+
+  /** What a caller who found no copy should wait for, before it looks once more and then asks Redis. It never rejects. */
+  awaited(key: string, name: string): Promise<unknown> | undefined {
+    const { tier, coherence, commands, prefix } = this.#parts
+    const fill = this.#fills.get(key)
+    if (fill) return fill.mayJoin() ? undefined : fill.ended
+    const held = tier.peek(key)?.entry
+    if (!tier.isAlive(held)) return commands.open(name)
+    const ids = [key, ...((held.value as HeldEntry).stamps ?? []).map(([id]) => id)]
+    const fences = ids.flatMap((id) => {
+      const [copy, link] = [tier.peek(id)?.entry, coherence.links.of(prefix + id)]
+      return tier.isAlive(copy) && !passesFence(copy, tier.fence) && link?.isPrompt
+        ? coherence.fence.passed(link)
+        : []
+    })
+    return fences.length > 0 ? Promise.all(fences) : undefined
+  }
+
+  /** The same for several. */
+  allAwaited(looks: readonly { key: string; name: string }[]): Promise<unknown> | undefined {
+    let all: Set<Promise<unknown>> | undefined
+    for (const { key, name } of looks) {
+      const awaited = this.awaited(key, name)
+      if (awaited) all = (all ?? new Set<Promise<unknown>>()).add(awaited)
+    }
+    return all && Promise.all(all)
+  }
+
+  /** The read that answers this miss and becomes the copy, if it may. Callers share one until it has left. */
+  read(key: string, name: string, refreshMs: number): EntryFill | undefined {
+    const known = this.#fills.get(key)
+    if (known) return known.mayJoin() ? known : undefined
+    const link = this.#linkFor(key, name)
+    const standing = link && this.#parts.tier.admit(key, ENTRY)
+    return standing && this.#fill(link, this.#request(key, refreshMs), standing)
+  }
+
+  /**
+   * Holds a value that this instance has just stored under `token`, without reading it back. A tracked read of the
+   * header shows whether it is still the one in Redis.
+   */
+  holdStored(
+    key: string,
+    stored: { token: string; stamps: readonly Stamp[]; payload: Buffer },
+    refreshMs: number,
+    admitted?: Standing,
+  ): void {
+    const link = this.#linkFor(key)
+    const standing = link && (admitted ?? this.#parts.tier.admit(key, ENTRY))
+    if (!standing) return
+    const renewal = this.#request(key, refreshMs)
+    const keep = (reply: unknown) => {
+      const header = reply as Buffer
+      const [id, holder] = [
+        header.toString('latin1', At.id, At.holder),
+        header.toString('latin1', At.holder, At.leaseEnd),
+      ]
+      if (id !== stored.token || holder === id) return undefined
+      const tail = encodeTail(0, stored.stamps, stored.payload).subarray(At.stamps - At.freshFor)
+      return renewal.keep(Buffer.concat([header, tail]), key)
+    }
+    this.#fill(link, { ...renewal, read: GET_HEADER, keep, renewal }, standing)
+  }
+
+  /** The link has to reach the server that takes this instance's writes, and its clock has to be known. */
+  #linkFor(key: string, name = this.#parts.prefix + key): Link | undefined {
+    const { coherence, commands, states } = this.#parts
+    const link = coherence.links.of(name)
+    if (!link?.terms || !coherence.filler.mayFill(link, key, name, ENTRY) || !states.isSettled(name))
+      return undefined
+    return commands.isInStepWith(link.node, link.terms.server) ? link : undefined
+  }
+
+  #fill(link: Link, request: FillRequest, standing: Standing): EntryFill {
+    const [found, ended] = [deferred<Found | undefined>(), deferred<unknown>()]
+    const versions: Promise<unknown>[] = []
+    this.hasMadeAny = true
+    const read = this.#parts.coherence.filler.fill(link, request, standing, {
+      onAnswer: (_reading, bytes, content) => {
+        const held = content?.value instanceof HeldEntry ? content.value : undefined
+        for (const stamp of held?.stamps ?? []) versions.push(this.#holdVersion(stamp))
+        found.resolve({ bytes: bytes as Buffer | null, held })
+      },
+      onError: () => found.resolve(undefined),
+      onNoAnswer: () => found.resolve(undefined),
+      onEnd: () => {
+        const end = () => {
+          if (this.#fills.get(request.id) === fill) this.#fills.delete(request.id)
+          ended.resolve(undefined)
+        }
+        if (versions.length === 0) end()
+        else void Promise.all(versions).then(end)
+      },
+    })
+    const fill = {
+      mayJoin: () => request.read === GET && !read.hasLeft,
+      standing,
+      found: found.promise,
+      ended: ended.promise,
+    }
+    this.#fills.set(request.id, fill)
+    return fill
+  }
+
+  /** A version is held whether it is hot or not, and its hits are not counted. */
+  async #holdVersion([id, version]: Stamp): Promise<unknown> {
+    const { tier, prefix, states } = this.#parts
+    const held = tier.peek(id)?.entry
+    if (tier.isAlive(held) && held.value === version) return
+    const name = prefix + id
+    const keep = (bytes: unknown) => {
+      const value = versionOf(bytes)
+      return value === undefined || !states.isSettled(name)
+        ? undefined
+        : { value, bytes: 2 * value.length + name.length, witness: value }
+    }
+    const link = this.#fills.get(id) ? undefined : this.#linkFor(id)
+    if (link)
+      this.#fill(link, { id, name, signature: ENTRY, read: GET, keep, witnessOf: versionOf }, 'uncounted')
+    return this.#fills.get(id)?.ended
+  }
+
+  #request(key: string, refreshMs: number): FillRequest {
+    const id = ownString(key)
+    const name = this.#parts.prefix + id
+    const keep = (bytes: unknown) => (bytes ? this.#prepare(name, bytes as Buffer, refreshMs) : undefined)
+    return { id, name, signature: ENTRY, read: GET, keep, witnessOf: writeOf }
+  }
+
+  /** The copy ends when a refresh is due, so that the hit path needs no deadline of its own for that. */
+  #prepare(name: string, bytes: Buffer, refreshMs: number): Content | undefined {
+    const { commands, codec, states } = this.#parts
+    if (!states.isSettled(name)) return undefined
+    try {
+      const entry = new Envelope(bytes)
+      const maxAgeMs = Math.min(entry.expiresAt, refreshDue(entry, refreshMs)) - commands.now(name)
+      if (!entry.hasValue || maxAgeMs <= 0) return undefined
+      const copier = new Copier(codec.decode(bytes, entry.payloadAt), codec, name)
+      const stamps =
+        entry.stamps.length === 0
+          ? entry.stamps
+          : entry.stamps.map(([id, version]): Stamp => [ownString(id), ownString(version)])
+      const stampBytes = stamps.length * STAMP_BYTES + leafBytes(name) + ENTRY_BYTES
+      return {
+        value: new HeldEntry(copier, stamps, refreshMs),
+        bytes: copier.bytes + stampBytes,
+        maxAgeMs,
+        witness: writeOf(bytes),
+      }
+    } catch {
+      // The caller meets the same bytes, and reports them.
+      return undefined
+    }
+  }
+}
+
+/** Each write of an entry has a token of its own. */
+function writeOf(bytes: unknown): string | undefined {
+  return (bytes as Buffer | null)?.toString('latin1', At.id, At.holder)
+}
+
+function versionOf(bytes: unknown): string | undefined {
+  return (bytes as Buffer | null)?.toString('latin1')
+}

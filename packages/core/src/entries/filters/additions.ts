@@ -1,0 +1,117 @@
+import { later } from '../../base/background.js'
+import type { Clock } from '../../base/clock.js'
+import type { Events } from '../../base/events.js'
+import type { Commands } from '../../driver/commands.js'
+import { type Identity, isSameProcess } from '../../driver/identity.js'
+import { isRefusal } from '../../driver/refusal.js'
+import type { Closing } from '../closing.js'
+import { UnconfirmedError } from '../errors.js'
+import { AT_RISK_MS } from '../write/recent-writes.js'
+import type { Bits } from './bits.js'
+
+const MOST_IDS = 100_000
+const IDS_PER_RETRY = 1000
+const RETRY_MS = 100
+
+/**
+ * Sees to it that a filter gets every id that this instance adds, or else is deleted: no filter is better than a wrong one.
+ * A master that has been replaced goes on taking additions for a while, and a filter that is built on its successor meanwhile
+ * lacks them. So those of the last minute are made again on any new server.
+ */
+export class Additions {
+  readonly #bits: Bits
+  readonly #events: Events
+  readonly #closing: Closing
+  readonly #clock: Clock
+  /** Those that Redis has not confirmed. */
+  readonly #pending = new Set<string>()
+  /** Those that it has, the oldest first, and the time of the latest that there was no room for. */
+  readonly #recent = new Map<string, number>()
+  #overflowAt = Number.NEGATIVE_INFINITY
+  #lastAt = 0
+  #server: Identity | undefined
+  /** Set when additions were lost for good. */
+  #isSpoiled = false
+  #retryTimer: NodeJS.Timeout | undefined
+
+  constructor(bits: Bits, commands: Commands, events: Events, closing: Closing, clock: Clock) {
+    this.#bits = bits
+    this.#events = events
+    this.#closing = closing
+    this.#clock = clock
+    const [name] = bits.keys
+    this.#server = commands.serverOf(name)
+    commands.onServer((node, server) => commands.topology.nodeOf(name) === node && this.#meet(server))
+    commands.topology.onChange(() => this.#recent.size > 0 && commands.open(name))
+    closing.steps.add(() => this.#retry())
+  }
+
+  mayLack(text: string): boolean {
+    return this.#isSpoiled || this.#pending.has(text)
+  }
+
+  async add(texts: string[]): Promise<void> {
+    try {
+      await this.#send(texts)
+    } catch (error) {
+      this.#tryAgain(texts)
+      throw new UnconfirmedError(`an addition to the Bloom filter ${this.#bits.name}`, error)
+    }
+  }
+
+  async #send(texts: string[]): Promise<void> {
+    await this.#bits.add(texts)
+    this.#lastAt = this.#clock.now()
+    for (const text of texts) {
+      this.#recent.delete(text)
+      this.#recent.set(text, this.#lastAt)
+    }
+    for (const [text, at] of this.#recent) {
+      if (at >= this.#lastAt - AT_RISK_MS && this.#recent.size <= MOST_IDS) break
+      this.#recent.delete(text)
+      this.#overflowAt = at
+    }
+  }
+
+  #meet(server: Identity): void {
+    const before = this.#server
+    this.#server = server
+    if (before === undefined || isSameProcess(before, server)) return
+    // Without INFO, the filter itself cannot tell that it is on another server.
+    this.#isSpoiled ||= server.runId === undefined || this.#overflowAt >= this.#lastAt - AT_RISK_MS
+    this.#tryAgain([...this.#recent.keys()])
+  }
+
+  #tryAgain(texts: string[]): void {
+    for (const text of texts) this.#pending.add(text)
+    this.#isSpoiled ||= this.#pending.size > MOST_IDS
+    if (this.#isSpoiled) this.#pending.clear()
+    if (this.#closing.isClosed || !(this.#isSpoiled || this.#pending.size > 0)) return
+    this.#retryTimer ??= later(RETRY_MS, async () => {
+      await this.#retry()
+      this.#retryTimer = undefined
+      this.#tryAgain([])
+    })
+  }
+
+  /** A Redis that is out of memory refuses additions, yet answers tests. */
+  async #retry(): Promise<void> {
+    try {
+      for (const pending = [...this.#pending]; pending.length > 0; ) {
+        const step = pending.splice(-IDS_PER_RETRY)
+        await this.#send(step)
+        for (const text of step) this.#pending.delete(text)
+      }
+    } catch (error) {
+      this.#isSpoiled ||= isRefusal(error) && !error.message.includes('READONLY')
+    }
+    if (!this.#isSpoiled || (await this.#bits.remove().catch(() => undefined)) === undefined) return
+    this.#isSpoiled = false
+    this.#overflowAt = Number.NEGATIVE_INFINITY
+    this.#pending.clear()
+    this.#events.fail(
+      'BLOOM_DROPPED',
+      `The Bloom filter ${this.#bits.name} may have missed some ids, and was deleted`,
+    )
+  }
+}

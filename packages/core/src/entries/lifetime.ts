@@ -1,0 +1,21 @@
+import type { EntrySettings } from './options.js'
+
+export interface Lifetime {
+  /** For how long the value is served. */
+  freshMs: number
+  /** For how long its key stays, so that it can stand in for a load. */
+  keyMs: number
+}
+
+/** `chosenMs` is a loader's own choice of TTL. Jitter only shortens, so the TTL stays a bound. */
+export function lifetimeOf(value: unknown, settings: EntrySettings, chosenMs?: number): Lifetime {
+  const isNull = value === null || value === undefined
+  const ttlMs = chosenMs ?? (isNull ? settings.nullTtlMs : settings.ttlMs)
+  const freshMs = Math.ceil(ttlMs * (1 - settings.jitter * Math.random()))
+  return { freshMs, keyMs: freshMs + (isNull || freshMs === 0 ? 0 : settings.keptMs) }
+}
+
+/** The longest that an entry can stay, from the start of its load. */
+export function longestLifeOf({ ttlMs, nullTtlMs, keptMs, loadTimeoutMs }: EntrySettings): number {
+  return Math.max(ttlMs + keptMs, nullTtlMs) + loadTimeoutMs
+}

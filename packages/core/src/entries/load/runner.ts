@@ -1,0 +1,316 @@
+import { repeating } from '../../base/background.js'
+import type { Clock } from '../../base/clock.js'
+import { HotkeepError } from '../../base/errors.js'
+import type { Events } from '../../base/events.js'
+import type { Codec } from '../../codec/codec.js'
+import type { Stamp } from '../../codec/envelope.js'
+import type { Links } from '../../coherence/links.js'
+import { mayHaveCopies } from '../../protocol/keys.js'
+import type { Call } from '../call.js'
+import type { Closing } from '../closing.js'
+import { OverloadError } from '../errors.js'
+import { lifetimeOf, longestLifeOf } from '../lifetime.js'
+import { LINGER_MS, type Value } from '../store/claims.js'
+import { KEYS_PER_SCRIPT, LEASE_MS, RENEW_MS } from '../store/limits.js'
+import type { EntryStore } from '../store/store.js'
+import { claimToken } from '../store/token.js'
+import { stampsOf } from '../store/versions.js'
+import { recentFailures } from '../stored.js'
+import { Batch } from './batch.js'
+import { Decisions } from './context.js'
+import type { Fallback } from './fallback.js'
+import type { Gate, Slot } from './gate.js'
+import type { Load, Outcome } from './load.js'
+import { Loads } from './loads.js'
+
+/** The most that an entry lasts if Redis could not say whether a sweep was running during its load. */
+const UNSURE_MS = 10_000
+
+/** What the loader gave for one key. */
+export interface Loaded {
+  load: Load
+  value: Value
+  /** The ids of the versions that the loader added, and that the value has no stamps for yet. */
+  added: string[]
+  /** Callers who arrived before this moment get the value. */
+  until: number
+}
+
+export interface RunnerNeeds {
+  store: EntryStore
+  gate: Gate
+  fallback: Fallback
+  links: Pick<Links, 'of'>
+  codec: Codec
+  events: Events
+  clock: Clock
+  closing: Closing
+}
+
+/** The steps of a batch, in the order in which `Entries` takes them, and the ways in which one ends early. */
+export class Runner {
+  readonly totals = {
+    loads: 0,
+    loadErrors: 0,
+    refreshes: 0,
+    unclaimedLoads: 0,
+    overloads: 0,
+    bloomRejections: 0,
+  }
+  readonly loads: Loads
+  readonly gate: Gate
+  readonly #needs: RunnerNeeds
+
+  constructor(needs: RunnerNeeds) {
+    this.#needs = needs
+    this.gate = needs.gate
+    this.loads = new Loads(needs.store.claims)
+  }
+
+  newBatch(call: Call, isRefresh: boolean): Batch {
+    return new Batch(call, isRefresh, this.#onDeserted)
+  }
+
+  /** Ends the loads that the call's Bloom filter rules out. */
+  async screen(batch: Batch): Promise<void> {
+    const { screen } = batch.call
+    const asked = screen ? batch.loads.filter(({ failure, look }) => !failure && !look.entry?.hasValue) : []
+    if (!screen || asked.length === 0) return
+    const answer = { ruledOutBy: screen.filter, until: ++this.loads.moment }
+    const mayExist = await screen.filter.mightHave(asked.map(({ look }) => screen.idOf(look.key)))
+    const absent = new Set(asked.filter((_, index) => !mayExist[index]))
+    for (const load of absent) this.loads.settle(load, answer)
+    this.totals.bloomRejections += absent.size
+    batch.loads = batch.loads.filter((load) => !absent.has(load))
+  }
+
+  /**
+   * Notes the versions and asks for the claims. It leaves in the batch what this instance has to load: the keys with a
+   * claim, and those that Redis failed. The others are settled, or left waiting for another holder.
+   */
+  async claim(batch: Batch): Promise<void> {
+    const { store, fallback } = this.#needs
+    const isSound = ({ failure }: Load) => !failure
+    const looks = batch.loads.filter(isSound).map(({ look }) => look)
+    batch.versions = await store.stamp(looks, longestLifeOf(batch.call.settings))
+    for (const load of batch.loads.filter(isSound))
+      this.#stamp(load, stampsOf(load.look.versions, batch.versions))
+    const asking = batch.loads.filter(isSound)
+    if (asking.length > 0) batch.outset = await store.outset(() => this.#contest(batch, asking))
+    batch.claimed = batch.loads.filter(({ holder }) => holder === batch.token)
+    batch.loads = batch.loads.filter(
+      (load) => load.holder === batch.token || (load.failure && this.#runsUnclaimed(batch, load)),
+    )
+    if (batch.claimed.length === 0) return
+    fallback.fence()
+    batch.throwIfAborted()
+    this.#keepClaims(batch)
+  }
+
+  /** Calls the loader, under the cap. */
+  async run(batch: Batch): Promise<Loaded[]> {
+    batch.throwIfAborted()
+    const slot = await this.gate.enter(batch)
+    const loading = this.#callLoader(batch, slot)
+    const timeout = setTimeout(() => this.#timeOut(batch, slot, loading), batch.call.settings.loadTimeoutMs)
+    if (batch.isRefresh) timeout.unref()
+    return loading.finally(() => {
+      clearTimeout(timeout)
+      this.gate.leave(slot)
+    })
+  }
+
+  /** Stores what was claimed. It never rejects: the callers get the values either way. */
+  async store(batch: Batch, loaded: Loaded[]): Promise<void> {
+    const { store, fallback, events, closing } = this.#needs
+    const claimed = loaded.filter(({ load }) => !load.failure)
+    const put = async () => {
+      const overtaken = await this.#stampAdded(batch, claimed)
+      const values = claimed.filter(({ load }) => !overtaken.has(load)).map(({ value }) => value)
+      await store.put(batch.token, values, batch.versions, longestLifeOf(batch.call.settings))
+      if (overtaken.size > 0) await store.claims.release(batch.token, [...overtaken])
+    }
+    if (claimed.length > 0) {
+      await closing.finishing(put()).catch((error: Error) => {
+        events.fail('STORE_FAILED', 'A loaded value was not stored', error)
+        for (const { load } of claimed) load.failure = error
+        void store.claims.release(batch.token, batch.claimed)
+      })
+    }
+    batch.end()
+    for (const { load, value, added } of loaded) fallback.end(load, { ...value, isTagged: added.length > 0 })
+  }
+
+  /** The error goes to all who wait here, once, and is not cached. Where an old value can stand in, loads pause. */
+  async fail(batch: Batch, error: unknown): Promise<void> {
+    const { store, events, closing } = this.#needs
+    if (error instanceof OverloadError) this.totals.overloads++
+    if (batch.isUnattended && !closing.isClosed) events.fail('REFRESH_FAILED', 'A refresh failed', error)
+    const pauses = batch.isRefresh || (batch.call.settings.staleMs > 0 && !batch.hasEnded)
+    batch.end()
+    await store.claims[pauses ? 'backOff' : 'release'](batch.token, batch.claimed)
+    this.#settleAll(batch, { error })
+  }
+
+  #stamp(load: Load, stamps: readonly Stamp[] | Error): void {
+    if (stamps instanceof Error) load.failure = stamps
+    else load.stamps = stamps
+  }
+
+  /** Resolves to whether any claim was granted. */
+  async #contest(batch: Batch, asking: Load[]): Promise<boolean> {
+    const { store, links } = this.#needs
+    const failures = asking.reduce(
+      (most, { look }) => Math.max(most, recentFailures(look.entry, store.commands.now(look.name))),
+      0,
+    )
+    batch.token = claimToken(asking.length > KEYS_PER_SCRIPT, failures)
+    // Asked before the claim is sent: a link that comes up later could have missed the wake-up.
+    const canBeWoken = asking.every(({ name }) => mayHaveCopies(name) && links.of(name)?.isServing)
+    const terms = { waits: !batch.isRefresh, longestMs: batch.call.settings.loadTimeoutMs }
+    const waits = new Map<string, { loads: Load[]; leftMs: number }>()
+    await store.claims.claim(batch.token, asking, terms, (load, reply) => {
+      if (reply === 'granted') load.holder = batch.token
+      else if (reply instanceof Error) load.failure = reply
+      else if (reply === 'changed' || batch.isRefresh) this.loads.settle(load, undefined)
+      else {
+        const wait = waits.get(reply.holder) ?? { loads: [], leftMs: reply.leftMs }
+        wait.loads.push(load)
+        waits.set(reply.holder, wait)
+        this.loads.wait(load, reply.holder)
+      }
+    })
+    for (const [holder, { loads, leftMs }] of waits) this.loads.watch(loads, holder, leftMs, canBeWoken)
+    return asking.some(({ holder }) => holder === batch.token)
+  }
+
+  #runsUnclaimed({ isRefresh, call, arrivedAt }: Batch, load: Load): boolean {
+    const skips = isRefresh || call.preload
+    const shared = skips ? undefined : this.#needs.fallback.share(load, arrivedAt)
+    if (!skips && shared === undefined) return true
+    this.loads.remove(load)
+    void Promise.resolve(shared).then(load.resolve)
+    return false
+  }
+
+  /** Each extension of a version is several times as long as the load so far, so a long load needs few. */
+  #keepClaims(batch: Batch): void {
+    const { store, clock, closing } = this.#needs
+    const startedAt = clock.now()
+    const renew = () => {
+      const isShort = batch.versionsUntil < clock.now() + LEASE_MS
+      const versions = isShort && this.#keepVersions(batch, LEASE_MS + 4 * (clock.now() - startedAt))
+      return Promise.all([store.claims.renew(batch.token, batch.claimed), versions])
+    }
+    const lapse = () => this.#lapse(batch)
+    closing.steps.add(lapse)
+    batch.onEnd.push(repeating(RENEW_MS, renew), () => closing.steps.delete(lapse))
+  }
+
+  #keepVersions(batch: Batch, ms: number): Promise<void> {
+    const versions = [...batch.versions.values()].flatMap((version) => ('until' in version ? version : []))
+    return this.#needs.store.versions.keep(versions.map((version) => [version, ms]))
+  }
+
+  async #callLoader(batch: Batch, slot: Slot): Promise<Loaded[]> {
+    const { fallback, codec, clock } = this.#needs
+    const { call, loads, outset } = batch
+    batch.throwIfAborted()
+    const moment = this.loads.close(loads)
+    for (const load of loads) if (load.failure) fallback.begin(load)
+    this.totals.loads++
+    if (batch.isRefresh) this.totals.refreshes++
+    if (batch.claimed.length < loads.length) this.totals.unclaimedLoads++
+    try {
+      const keys = loads.map(({ look }) => look.key)
+      const decisions = new Decisions(keys, batch, clock)
+      const results = await this.gate.run(slot, moment, () => call.load(keys, decisions))
+      return loads.map((load, index) => {
+        const { name, look } = load
+        const { isStored = true, expiresAt, tags = [] } = decisions.of(look.key) ?? {}
+        const chosenMs = isStored ? expiresAt && Math.max(Math.floor(expiresAt - clock.now()), 0) : 0
+        const { freshMs, keyMs } = lifetimeOf(results[index], call.settings, chosenMs)
+        const mostMs = outset?.isKnown === false ? UNSURE_MS : Number.POSITIVE_INFINITY
+        const lifetime = { freshMs: Math.min(freshMs, mostMs), keyMs: Math.min(keyMs, mostMs) }
+        const stamps = outset?.sweep ? [...load.stamps, outset.sweep] : load.stamps
+        const added = [...tags].filter((id) => !look.versions.includes(id))
+        // The claim does not show these stamps, so a caller who joined by it has to check them in Redis.
+        const until = added.length > 0 || outset?.sweep ? moment : Number.POSITIVE_INFINITY
+        return {
+          load,
+          value: { name, stamps, payload: codec.encode(results[index]), ...lifetime },
+          added,
+          until,
+        }
+      })
+    } catch (error) {
+      this.totals.loadErrors++
+      throw error
+    }
+  }
+
+  /** Stamps the values with the tags that the loader added. Resolves to the loads that an invalidation may have overtaken. */
+  async #stampAdded({ outset, versions }: Batch, loaded: Loaded[]): Promise<Set<Load>> {
+    const overtaken = new Set<Load>()
+    const ids = new Set(loaded.flatMap(({ added }) => added))
+    if (ids.size === 0 || !outset) return overtaken
+    const late = await this.#needs.store.stampLate(ids, outset)
+    for (const [id, version] of late) versions.set(id, version)
+    for (const { load, value, added } of loaded) {
+      const stamps = stampsOf(added, late)
+      if (stamps instanceof Error) {
+        overtaken.add(load)
+        value.freshMs = 0
+      } else value.stamps = [...value.stamps, ...stamps]
+    }
+    return overtaken
+  }
+
+  /** Others take over. The caller who brought the loader still gets whatever it returns. */
+  #timeOut(batch: Batch, slot: Slot, loading: Promise<Loaded[]>): void {
+    const { settings, preload } = batch.call
+    const error = new HotkeepError(
+      'LOAD_TIMEOUT',
+      `A loader has run for ${settings.loadTimeoutMs} ms (loadTimeout)`,
+    )
+    for (const [index, load] of batch.loads.entries()) {
+      const late = loading.then(
+        (loaded): Outcome => ({
+          payload: (loaded[index] as Loaded).value.payload,
+          until: Number.POSITIVE_INFINITY,
+        }),
+        (error: unknown) => ({ error }),
+      )
+      load.overdue = preload === 'scheduled' ? Promise.resolve({ error }) : late
+    }
+    this.#needs.events.emit('error', error)
+    this.gate.leave(slot)
+    this.#abandon(batch, error)
+  }
+
+  readonly #onDeserted = (batch: Batch): void =>
+    this.#abandon(batch, new DOMException('No caller is waiting', 'AbortError'))
+
+  #abandon(batch: Batch, reason: unknown): void {
+    if (batch.hasEnded) return
+    void this.#lapse(batch)
+    this.#settleAll(batch, undefined)
+    batch.abort(reason)
+  }
+
+  /** Stops holding others up, yet can still store if nobody has taken over by then. */
+  #lapse(batch: Batch): Promise<unknown> {
+    batch.end()
+    return Promise.all([
+      this.#needs.store.claims.lapse(batch.token, batch.claimed),
+      this.#keepVersions(batch, LINGER_MS),
+    ])
+  }
+
+  #settleAll(batch: Batch, outcome: Outcome): void {
+    for (const load of batch.loads) {
+      this.#needs.fallback.end(load)
+      this.loads.settle(load, outcome)
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import type { Clock } from '../base/clock.js'
+import type { Events } from '../base/events.js'
+import type { Coherence } from '../coherence/coherence.js'
+import { Commands } from '../driver/commands.js'
+import type { Topology } from '../driver/topology.js'
+import type { Hotness } from '../hotness/hotness.js'
+import type { LocalTier } from '../local/tier.js'
+import { entryName } from '../protocol/keys.js'
+import { Closing } from './closing.js'
+import { EntryCopies } from './copies.js'
+import { Entries } from './entries.js'
+import { Filters } from './filters/filters.js'
+import { Inspector } from './inspect.js'
+import { RESERVED } from './keys.js'
+import { Fallback } from './load/fallback.js'
+import { Gate } from './load/gate.js'
+import { Runner } from './load/runner.js'
+import type { CacheAsideSettings } from './options.js'
+import { Preloader } from './preload.js'
+import { EntryStore } from './store/store.js'
+import { Deletions } from './write/deletions.js'
+import { Journal } from './write/journal.js'
+import { KeyStates } from './write/key-states.js'
+import { Writes } from './write/writes.js'
+
+/** What entries need from the rest of the cache. */
+export interface Surroundings {
+  app: string
+  topology: Topology
+  tier: LocalTier
+  hotness: Hotness
+  coherence: Coherence
+  events: Events
+  clock: Clock
+  maxStaleMs: number
+  entries: CacheAsideSettings
+}
+
+export interface EntryStats {
+  /** Reads of entries that Redis answered. */
+  redisHits: number
+  /** Calls of a loader, refreshes included. A batch is one call. */
+  loads: number
+  /** Those that threw, or returned what cannot be cached. */
+  loadErrors: number
+  /** Those made in the background, while the old value was being served. */
+  refreshes: number
+  /** Those made without a claim, because Redis gave none. */
+  unclaimedLoads: number
+  /** Loads refused with `OverloadError`. */
+  overloads: number
+  /** Expired values served under `staleIfError` or `staleIfSlow`. */
+  staleHits: number
+  /** Loads that a Bloom filter spared. */
+  bloomRejections: number
+  /** Loader calls under way, and waiting for their turn. */
+  runningLoads: number
+  queuedLoads: number
+  /** Nodes that count as down, so that reads go straight to the loader. */
+  openBreakers: number
+  /** Keys and prefixes whose invalidation is still being tried. */
+  unconfirmedInvalidations: number
+}
+
+/** What a cache calls for its entries. */
+export interface EntrySide {
+  entries: Entries
+  writes: Writes
+  filters: Filters
+  inspector: Inspector
+  preloader: Preloader
+  /** An entry's full name in Redis. */
+  nameOf(key: string): string
+  stats(): EntryStats
+  close(): Promise<void>
+}
+
+/** Joins the owners of one cache's entries. Nothing connects before the first call. */
+export function openEntries(around: Surroundings): EntrySide {
+  const { topology, tier, hotness, coherence, events, clock } = around
+  const { maxConcurrent, maxQueued, redisTimeoutMs, codec } = around.entries
+  const prefix = entryName(around.app, '')
+  const closing = new Closing()
+  const commands = new Commands(topology, clock, events, redisTimeoutMs)
+  const states = new KeyStates(prefix, tier, redisTimeoutMs)
+  const store = new EntryStore(prefix, commands, states, tier, events, clock)
+  const copies = new EntryCopies({ prefix, tier, coherence, commands, codec, states })
+  const filters = new Filters(store, events, closing, clock)
+  const gate = new Gate(maxConcurrent, maxQueued)
+  const fallback = new Fallback(clock, hotness, around.maxStaleMs)
+  const runner = new Runner({ store, gate, fallback, links: coherence.links, codec, events, clock, closing })
+  const deletions = new Deletions(store, states, tier, events, closing, clock)
+  const hasCopies = () => copies.hasMadeAny && tier.size > 0
+  const journal: Journal = new Journal(prefix, commands, clock, hasCopies, (intent) =>
+    writes.invalidate(intent, false),
+  )
+  const shared = { store, states, journal, hotness, coherence, codec, events, closing }
+  const writes = new Writes({ ...shared, deletions, filters, fallback })
+  const entries = new Entries({ ...shared, runner, copies, tier, clock })
+
+  tier.onDrop((name) => {
+    runner.loads.onChange(name)
+    if (name === undefined) fallback.forgetAll()
+    else if (name.startsWith(RESERVED, prefix.length)) fallback.forgetTagged()
+    else fallback.forget(name)
+  })
+  return {
+    entries,
+    writes,
+    filters,
+    inspector: new Inspector(store, states, journal, codec, closing),
+    preloader: new Preloader(entries, events, closing),
+    nameOf: (key) => topology.physical(prefix + key).toString(),
+    stats: () => ({
+      ...entries.totals,
+      ...runner.totals,
+      runningLoads: gate.running,
+      queuedLoads: gate.queued,
+      openBreakers: commands.openBreakers,
+      unconfirmedInvalidations: states.unconfirmed.size,
+    }),
+    async close() {
+      await closing.close()
+      journal.close()
+      commands.close()
+      runner.loads.onChange(undefined)
+    },
+  }
+}

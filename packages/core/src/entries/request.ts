@@ -1,0 +1,64 @@
+import { addAbortListener } from 'node:events'
+import { HotkeepError } from '../base/errors.js'
+import type { Call } from './call.js'
+import type { Look } from './look.js'
+import { LEASE_MS } from './store/limits.js'
+
+/** The progress of one call whose values the copies did not have. */
+export class Request {
+  readonly call: Call
+  /** When its latest look began, on the logical clock of the loads. */
+  arrivedAt = 0
+  /** The looks that found no value, until they are taken. */
+  #misses: Look[] | undefined = undefined
+  readonly #values: unknown[] | undefined
+  #value: unknown = undefined
+  #missedAt: number | undefined = undefined
+
+  /** The result is `values`, with each value written into its place; without them, it is the one value. */
+  constructor(call: Call, values?: unknown[]) {
+    this.call = call
+    this.#values = values
+  }
+
+  get result(): unknown {
+    return this.#values ?? this.#value
+  }
+
+  put({ place }: Look, value: unknown): void {
+    if (this.#values) this.#values[place] = value
+    else this.#value = value
+  }
+
+  miss(look: Look): void {
+    this.#misses ??= []
+    this.#misses.push(look)
+  }
+
+  /** In the order of the call's keys. */
+  takeMisses(): Look[] | undefined {
+    const misses = this.#misses
+    this.#misses = undefined
+    return misses?.sort((one, other) => one.place - other.place)
+  }
+
+  /** How long ago it first missed. It throws if the caller has left, or has waited too long. */
+  waitedMs(now: number): number {
+    this.call.signal?.throwIfAborted()
+    this.#missedAt ??= now
+    // Room for a hung loader and for the one that replaces it. Each caller leading in turn could take hours.
+    if (now - this.#missedAt <= 2 * this.call.settings.loadTimeoutMs + LEASE_MS) return now - this.#missedAt
+    throw new HotkeepError('LOAD_TIMEOUT', "Gave up on other callers' loads, after twice the loadTimeout")
+  }
+}
+
+export function unlessAborted<Result>(
+  work: Promise<Result>,
+  signal: AbortSignal | undefined,
+): Promise<Result> {
+  if (signal === undefined) return work
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason))
+    work.then(resolve, reject).finally(() => listener[Symbol.dispose]())
+  })
+}

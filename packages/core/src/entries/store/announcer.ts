@@ -1,0 +1,51 @@
+import type { Events } from '../../base/events.js'
+import { type Publish, publishInvalidation } from '../../coherence/publish.js'
+import type { Commands } from '../../driver/commands.js'
+import { isRefusal } from '../../driver/refusal.js'
+import type { LocalTier } from '../../local/tier.js'
+import { invalidationChannel } from '../../protocol/invalidation.js'
+
+/** Publishes the names of changed keys, which drops their copies and wakes their waiters everywhere. */
+export class Announcer {
+  readonly #commands: Commands
+  readonly #tier: LocalTier
+  readonly #events: Events
+  #denied = false
+
+  constructor(commands: Commands, tier: LocalTier, events: Events) {
+    this.#commands = commands
+    this.#tier = tier
+    this.#events = events
+  }
+
+  /**
+   * Publishes once `change` has taken effect. A single node runs both in order, so they share a round
+   * trip; a Cluster has to be waited for. Rejects if either goes unconfirmed.
+   */
+  async announceWith(names: string[], change: Promise<unknown>): Promise<void> {
+    if (this.#commands.topology.isCluster) await change
+    await Promise.all([change, this.publish(names)])
+  }
+
+  /** For a change that is made, and that nobody depends on hearing of: copies age and waiters wake anyway. */
+  async announceChange(names: string[]): Promise<void> {
+    for (const name of names) this.#tier.drop(name)
+    await this.publish(names).catch(() => {})
+  }
+
+  /** Rejects if Redis does not confirm it. */
+  async publish(names: string[]): Promise<void> {
+    const { topology } = this.#commands
+    const channel = invalidationChannel(topology.db)
+    const publish: Publish = (to, message) =>
+      this.#commands.send(names[0] as string, 'publish', [to, message])
+    try {
+      await publishInvalidation(topology, publish, names)
+    } catch (error) {
+      // Trying again would not help, and a copy that hears nothing still ends within `maxStale`.
+      if (!isRefusal(error)) throw error
+      if (!this.#denied) this.#events.fail('BROADCAST_FAILED', `could not publish on ${channel}`, error)
+      this.#denied = true
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import { NOW, Script } from '../../base/script.js'
+import { At, ENTRY_VERSION, MARKER, TOKEN_LENGTH } from '../../codec/envelope.js'
+import { SHARED_LEASE } from './token.js'
+
+// Every script here is safe to run twice, and none can put a value where its token is no longer found.
+
+const PRELUDE = `
+  local token = ARGV[1]
+  local magic = string.char(${MARKER}, ${ENTRY_VERSION})
+  ${NOW}
+  local function header(holder, leaseEnd, awaited, storedAt)
+    return magic .. token .. holder .. struct.pack('>I6BI6', leaseEnd, awaited, storedAt or now)
+  end`
+
+/** An entry is `bare` if it has no value, or only one that is being handed over to waiters. */
+const READ_HEAD = `
+  local function read(key)
+    local head = redis.pcall('GETRANGE', key, 0, ${At.stamps - 1})
+    if type(head) ~= 'string' or #head < ${At.stamps} or head:sub(1, 2) ~= magic then return nil end
+    local id, holder, leaseEnd, awaited, storedAt, _, stampBytes =
+      struct.unpack('>c${TOKEN_LENGTH}c${TOKEN_LENGTH}I6BI6I6I2', head, ${At.id + 1})
+    local bare = storedAt == 0 or redis.call('STRLEN', key) == ${At.stamps} + stampBytes
+    return id, holder, leaseEnd, awaited, bare
+  end`
+
+export const GRANTED = 1
+const CHANGED = 0
+/** Long enough for a waiter who has been woken to read it. */
+const HAND_OVER_MS = 1000
+
+/**
+ * ARGV: token, lease, lifetime of a bare claim, whether to ask for a wake-up, the tokens whose shared leases have
+ * ended; then for each key the id of the entry that the caller saw, and the tail of a bare claim to put in its place
+ * ('' keeps its value). Replies for each key GRANTED, CHANGED, or the claim in the way as { holder, milliseconds
+ * left }, with 0 for one whose shared lease has to be asked for.
+ * A lease that ends too far ahead was written before the clock was set back, and counts as lapsed.
+ */
+export const CLAIM = new Script(`${PRELUDE}${READ_HEAD}
+  local lease, replies = now + ARGV[2], {}
+  for i, key in ipairs(KEYS) do
+    local seen, tail = ARGV[4 + 2 * i], ARGV[5 + 2 * i]
+    local id, holder, leaseEnd, awaited, bare = read(key)
+    local left = id and leaseEnd <= lease + ARGV[2] and math.max(leaseEnd - now, 0) or 0
+    local shares = id and holder:sub(1, 1) == '${SHARED_LEASE}' and not ARGV[5]:find(holder, 1, true)
+    replies[i] = ${GRANTED}
+    if holder == token then
+    elseif (left > 0 or shares) and (id ~= seen or tail == '') then
+      if awaited == 0 and ARGV[4] == '1' then redis.call('SETRANGE', key, ${At.awaited}, '\\1') end
+      replies[i] = { holder, left }
+    elseif tail ~= '' and (not id or id == seen or bare) then
+      redis.call('SET', key, header(token, lease, awaited or 0) .. tail, 'PX', ARGV[3])
+    elseif id == seen then
+      redis.call('SETRANGE', key, ${At.holder}, token .. struct.pack('>I6', lease))
+      if bare then redis.call('PEXPIRE', key, ARGV[3]) end
+    else
+      replies[i] = ${CHANGED}
+    end
+  end
+  return replies`)
+
+/** ARGV: token, lease, lifetime, tail. Puts a bare claim in place of whatever the key holds. */
+export const SEIZE = new Script(`${PRELUDE}
+  return redis.call('SET', KEYS[1], header(token, now + ARGV[2], 0) .. ARGV[4], 'PX', ARGV[3])`)
+
+/**
+ * ARGV: token, lease, lifetime of a bare claim (0 deletes it), the token to leave there. Moves the end of each claim
+ * that is still this token's. Replies with the positions of the keys that another instance waits for.
+ */
+export const RENEW = new Script(`${PRELUDE}${READ_HEAD}
+  local wake = {}
+  for i, key in ipairs(KEYS) do
+    local _, holder, _, awaited, bare = read(key)
+    if holder == token then
+      if bare and ARGV[3] == '0' then
+        redis.call('DEL', key)
+      else
+        redis.call('SETRANGE', key, ${At.holder}, ARGV[4] .. struct.pack('>I6', now + ARGV[2]))
+        if bare then redis.call('PEXPIRE', key, ARGV[3]) end
+      end
+      if awaited == 1 then wake[#wake + 1] = i end
+    end
+  end
+  return wake`)
+
+/**
+ * ARGV: token; then for each key its TTL ('' for none) and its tail. Stores where the claim is still this token's (P6).
+ * With a TTL of 0 the value is only handed over: if somebody waits, it stays for a moment, dated as long expired.
+ * Replies with the positions of the keys to announce: a value was replaced, or somebody may be waiting.
+ */
+export const STORE = new Script(`${PRELUDE}${READ_HEAD}
+  local nobody, announce = string.rep('\\0', ${TOKEN_LENGTH}), {}
+  local head = header(nobody, 0, 0)
+  for i, key in ipairs(KEYS) do
+    local ttl, tail = ARGV[2 * i], ARGV[2 * i + 1]
+    local id, holder, _, awaited, bare = read(key)
+    if holder ~= token then
+    elseif ttl == '' then redis.call('SET', key, head .. tail)
+    elseif ttl ~= '0' then redis.call('SET', key, head .. tail, 'PX', ttl)
+    elseif awaited == 1 then redis.call('SET', key, header(nobody, 0, 0, 0) .. tail, 'PX', ${HAND_OVER_MS})
+    else redis.call('UNLINK', key) end
+    if not id or (holder == token and (awaited == 1 or not bare)) then announce[#announce + 1] = i end
+  end
+  return announce`)

@@ -1,0 +1,72 @@
+import { repeating } from '../../base/background.js'
+import { NOW, Script } from '../../base/script.js'
+import { newToken } from '../../base/token.js'
+import type { Stamp } from '../../codec/envelope.js'
+import type { Commands } from '../../driver/commands.js'
+import { isDenial } from '../../driver/refusal.js'
+import { RESERVED } from '../keys.js'
+import type { Announcer } from './announcer.js'
+import { LEASE_MS, RENEW_MS } from './limits.js'
+
+const VERSION_ID = `${RESERVED}{sweep}`
+const MOST_TRIES = 3
+
+/**
+ * KEYS: the version, and the sweeps that are running. ARGV: this sweep's token, a new version, and 1 if it has ended.
+ * Replies 1 if the sweep and the version were both there before.
+ */
+const MARK = new Script(`${NOW}
+  redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, now)
+  local wasWhole = redis.call('ZREM', KEYS[2], ARGV[1]) * redis.call('EXISTS', KEYS[1])
+  if ARGV[3] == '1' then redis.call('UNLINK', KEYS[1]) else redis.call('ZADD', KEYS[2], now + ${LEASE_MS}, ARGV[1]) end
+  if redis.call('EXISTS', KEYS[2]) == 1 then redis.call('SET', KEYS[1], ARGV[2], 'NX') end
+  for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ${LEASE_MS}) end
+  return wasWhole`)
+
+/**
+ * A sweep deletes entries one page of a scan at a time, so a load can build on what it has not reached yet:
+ *   1. it deletes a page;  2. the page is loaded again, from an old product;  3. it deletes the product.
+ * So a version exists while any sweep runs, and each ending sweep deletes it. Entries that are loaded meanwhile carry it
+ * as they would a tag's. Those that were claimed before it existed are found by the scan.
+ */
+export class Sweeps {
+  readonly #names: [version: string, running: string]
+  readonly #commands: Commands
+  readonly #announcer: Announcer
+
+  constructor(prefix: string, commands: Commands, announcer: Announcer) {
+    this.#names = [prefix + VERSION_ID, `${prefix}${VERSION_ID}:running`]
+    this.#commands = commands
+    this.#announcer = announcer
+  }
+
+  /** What an entry must carry, if a sweep is running. Call it after the claim. */
+  async stamp(): Promise<Stamp | undefined> {
+    const [name] = this.#names
+    const [version] = (await this.#commands.send(name, 'mget', [name])) as [Buffer | null]
+    return version ? [VERSION_ID, String(version)] : undefined
+  }
+
+  /** Runs `sweep` under the version, and again if that was lost on the way, as in a stall. */
+  async during(sweep: () => Promise<void>): Promise<void> {
+    for (let tries = 0; tries < MOST_TRIES; tries++) if (await this.#try(sweep)) return
+    throw new Error('its mark in Redis was lost each time that it was tried')
+  }
+
+  async #try(sweep: () => Promise<void>): Promise<boolean> {
+    const token = newToken()
+    let isWhole = true
+    const mark = async (hasEnded: boolean) => {
+      const run = this.#commands.run(MARK, this.#names, [token, newToken(), hasEnded ? 1 : 0])
+      const wasWhole = await run.catch((error: unknown) => (isDenial(error) ? 1 : Promise.reject(error)))
+      isWhole &&= Number(wasWhole) === 1
+    }
+    await mark(false)
+    isWhole = true
+    const stop = repeating(RENEW_MS, () => mark(false))
+    await sweep().finally(stop)
+    await mark(true)
+    await this.#announcer.announceChange([this.#names[0]])
+    return isWhole
+  }
+}

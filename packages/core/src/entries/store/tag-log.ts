@@ -1,0 +1,65 @@
+import { NOW, Script } from '../../base/script.js'
+import type { Commands } from '../../driver/commands.js'
+import { RESERVED } from '../keys.js'
+
+const MOST_TAGS = 10_000
+const KEPT_MS = 600_000
+
+/**
+ * ARGV: the ids of tags. Each gets the next number, and `last` the latest. A new log starts from the time in
+ * microseconds, so that its numbers are far above those of one that was lost. Removing comes first, as a script that has
+ * written may go on to write on a server that is out of memory.
+ */
+const NOTE = new Script(`${NOW}
+  local log = KEYS[1]
+  local last = tonumber(redis.call('ZSCORE', log, 'last'))
+  redis.call('ZREMRANGEBYSCORE', log, 0, (last or 0) - ${MOST_TAGS})
+  if not last then
+    last = now * 1000
+    redis.call('ZADD', log, last, 'first')
+  end
+  for i, id in ipairs(ARGV) do redis.call('ZADD', log, last + i, id) end
+  redis.call('ZADD', log, last + #ARGV, 'last')
+  redis.call('PEXPIRE', log, ${KEPT_MS})`)
+
+/** ARGV: an earlier `last`, or '' if there was no log. Replies with the tags since, or with nothing if some are lost. */
+const SINCE = new Script(`
+  local log, since = KEYS[1], tonumber(ARGV[1])
+  local last, first = tonumber(redis.call('ZSCORE', log, 'last')), tonumber(redis.call('ZSCORE', log, 'first'))
+  if not last then return not since and {} end
+  since = since or first
+  if not since or since > last or since < (first or last - ${MOST_TAGS}) then return false end
+  return redis.call('ZRANGEBYSCORE', log, since + 1, '+inf')`)
+
+/**
+ * The latest invalidations of tags, in order. Deleting a version leaves no trace, and a loader may name a tag late:
+ *   1. it reads product 7;  2. the tag product:7 is invalidated;  3. it names that tag, and gets its new version.
+ * So a load notes where the log stands before it starts, and one that has named tags asks what has come since.
+ */
+export class TagLog {
+  readonly #name: string
+  readonly #commands: Commands
+
+  constructor(prefix: string, commands: Commands) {
+    this.#name = `${prefix}${RESERVED}invalidated-tags`
+    this.#commands = commands
+  }
+
+  /** It must have taken effect before the versions are deleted. On one server, it keeps its place among the commands. */
+  note(ids: string[]): Promise<unknown> {
+    return this.#commands.runInOrder(NOTE, [this.#name], ids)
+  }
+
+  async position(): Promise<string> {
+    return String((await this.#commands.send(this.#name, 'zscore', [this.#name, 'last'])) ?? '')
+  }
+
+  /** Undefined if it cannot be known. Call it after the versions have been read, `elapsedMs` after `position`. */
+  async since(position: string, elapsedMs: number): Promise<Set<string> | undefined> {
+    if (position === '' && elapsedMs >= KEPT_MS) return undefined
+    const ids = (await this.#commands.run(SINCE, [this.#name], [position]).catch(() => null)) as
+      | Buffer[]
+      | null
+    return ids ? new Set(ids.map(String)) : undefined
+  }
+}

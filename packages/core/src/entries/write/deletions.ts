@@ -1,0 +1,215 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../../base/background.js'
+import type { Clock } from '../../base/clock.js'
+import type { Events } from '../../base/events.js'
+import { At } from '../../codec/envelope.js'
+import type { Identity } from '../../driver/identity.js'
+import type { RedisNode } from '../../driver/node.js'
+import type { LocalTier } from '../../local/tier.js'
+import type { Closing } from '../closing.js'
+import { UnconfirmedError } from '../errors.js'
+import type { EntryStore } from '../store/store.js'
+import type { KeyStates } from './key-states.js'
+import { RecentWrites } from './recent-writes.js'
+import type { Range } from './unconfirmed.js'
+
+/** With their plain keys, they fill one message. */
+const KEYS_PER_STEP = 500
+/** Steps in flight: enough to keep Redis busy, few enough to let this instance's reads in between. */
+const STEPS_AT_ONCE = 8
+const RETRY_MS = 100
+
+/** Deletes entries and versions, and sees to it that they stay deleted: through outages, failovers and restarts. */
+export class Deletions {
+  readonly #store: EntryStore
+  readonly #states: KeyStates
+  readonly #tier: LocalTier
+  readonly #events: Events
+  readonly #closing: Closing
+  readonly #recent: RecentWrites
+  #retryTimer: NodeJS.Timeout | undefined
+
+  constructor(
+    store: EntryStore,
+    states: KeyStates,
+    tier: LocalTier,
+    events: Events,
+    closing: Closing,
+    clock: Clock,
+  ) {
+    this.#store = store
+    this.#states = states
+    this.#tier = tier
+    this.#events = events
+    this.#closing = closing
+    this.#recent = new RecentWrites(clock)
+    const { commands } = store
+    commands.onServer((node, server) => this.#review(node, server))
+    // An instance that has gone quiet must meet a new server too.
+    const meetServers = () => this.#recent.samples.map((name) => commands.open(name))
+    events.on('serving', meetServers)
+    commands.topology.onChange(meetServers)
+    closing.steps.add(() => this.#lastTry())
+  }
+
+  /**
+   * Deletes these keys, and the same members of a family under its other versions. Their copies are gone when this
+   * returns its promise. It resolves to all the names, or rejects with `UnconfirmedError` and keeps trying.
+   */
+  delete(names: string[]): Promise<string[]> {
+    const dropPlainCopies = () => {
+      for (const name of names) this.#tier.drop(name.slice(this.#store.prefix.length))
+    }
+    dropPlainCopies()
+    return this.#states.during(names, () => this.#inSteps(names).finally(dropPlainCopies))
+  }
+
+  /** Deletes the members that these names stand for under their family's other versions, and resolves to their names. */
+  async deleteOtherVersions(names: string[]): Promise<string[]> {
+    const { prefix, liveVersions } = this.#store
+    const keys = (await liveVersions.othersOf(names.map((name) => name.slice(prefix.length)))) ?? []
+    const others = keys.map((key) => prefix + key)
+    if (others.length > 0) await this.#states.during(others, () => this.#unlink(others))
+    return others
+  }
+
+  /** Deletes what a scan finds. It rejects, and keeps trying, as `delete` does. */
+  async sweep(range: Range): Promise<void> {
+    try {
+      await this.#sweep(range)
+    } catch (error) {
+      this.#distrustRange(range)
+      throw error instanceof UnconfirmedError ? error : new UnconfirmedError('an invalidation', error)
+    }
+  }
+
+  /** Deletes the key in the background, and bypasses it until then. */
+  distrust(name: string): void {
+    if (this.#states.unconfirmed.addName(name)) this.#tier.dropAll()
+    this.#tier.drop(name)
+    this.#retryLater()
+  }
+
+  /** Redis has confirmed a write: a set, under `token`, or a deletion. */
+  remember(name: string, token?: string): void {
+    this.#recent.add(name, this.#store.commands.serverOf(name), token)
+  }
+
+  #distrustRange(range: Range): void {
+    this.#states.unconfirmed.addRange(range)
+    this.#tier.dropAll()
+    this.#retryLater()
+  }
+
+  async #inSteps(names: string[]): Promise<string[]> {
+    const others: string[][] = []
+    let next = 0
+    let failure: unknown
+    const work = async () => {
+      while (next < names.length) {
+        const step = names.slice(next, next + KEYS_PER_STEP)
+        next += KEYS_PER_STEP
+        await this.#step(step).then(
+          (found) => others.push(found),
+          (error: unknown) => (failure = error),
+        )
+      }
+    }
+    await Promise.all(
+      Array.from({ length: Math.min(STEPS_AT_ONCE, Math.ceil(names.length / KEYS_PER_STEP)) }, work),
+    )
+    if (failure) throw new UnconfirmedError('an invalidation, which will be tried again', failure)
+    return names.concat(others.flat())
+  }
+
+  async #step(names: string[]): Promise<string[]> {
+    const [own, others] = await Promise.allSettled([this.#unlink(names), this.deleteOtherVersions(names)])
+    if (others.status === 'rejected') {
+      for (const name of names) this.distrust(name)
+      throw others.reason
+    }
+    if (own.status === 'rejected') throw own.reason
+    return others.value
+  }
+
+  async #unlink(names: string[]): Promise<void> {
+    const { unconfirmed } = this.#states
+    const { serial } = unconfirmed
+    const { failed, cause } = await this.#store.unlink(names)
+    for (const name of names) {
+      if (failed.has(name)) this.distrust(name)
+      else {
+        unconfirmed.clearName(name, serial)
+        this.remember(name)
+      }
+    }
+    if (failed.size > 0) throw cause
+  }
+
+  async #sweep(range: Range): Promise<void> {
+    const { prefix, picks } = range
+    await this.#store.sweeps.during(async () => {
+      for await (const names of this.#store.scan(prefix, picks !== undefined)) {
+        await this.delete(picks ? names.filter(picks) : names)
+      }
+    })
+    this.#states.unconfirmed.ranges.delete(range)
+  }
+
+  /** It runs before any read on the new server is answered, so this instance never sees what it has deleted. */
+  #review(node: RedisNode, server: Identity): void {
+    const { commands, reads, prefix } = this.#store
+    const owns = (name: string) => commands.topology.nodeOf(name)?.address === node.address
+    const { deletions, sets, picks } = this.#recent.takeDoubts(server, owns)
+    for (const name of deletions) this.distrust(name)
+    if (picks) {
+      this.#distrustRange({ prefix, picks })
+      this.#events.fail(
+        'WRITES_IN_DOUBT',
+        `${node.address} is another server now, so a scan repeats the latest invalidations`,
+      )
+    }
+    const names = [...sets.keys()]
+    const checkSets = async () => {
+      for (const [place, found] of (await reads.get(names)).entries()) {
+        const name = names[place] as string
+        const id = Buffer.isBuffer(found) ? found.toString('latin1', At.id, At.holder) : undefined
+        if (id === sets.get(name)) this.remember(name, id)
+        else if (found !== null) this.distrust(name)
+      }
+    }
+    if (names.length > 0) void this.#states.during(names, checkSets)
+  }
+
+  #retryLater(): void {
+    if (this.#closing.isClosed) return
+    this.#retryTimer ??= later(RETRY_MS, async () => {
+      await this.#retry()
+      this.#retryTimer = undefined
+      if (this.#states.unconfirmed.size > 0) this.#retryLater()
+    })
+  }
+
+  /** Goes on for as long as it gets anywhere. What fails moves to the back, so one dead node blocks no other. */
+  async #retry(): Promise<void> {
+    const { names, ranges } = this.#states.unconfirmed
+    for (let before = Number.POSITIVE_INFINITY; names.size < before; ) {
+      before = names.size
+      const step: string[] = []
+      for (const name of names.keys()) if (step.push(name) === KEYS_PER_STEP) break
+      if (step.length > 0) await this.#step(step).catch(() => {})
+    }
+    for (const range of [...ranges]) await this.#sweep(range).catch(() => {})
+  }
+
+  async #lastTry(): Promise<void> {
+    const { unconfirmed } = this.#states
+    clearTimeout(this.#retryTimer)
+    await this.#retry()
+    if (unconfirmed.size === 0) return
+    this.#events.fail(
+      'INVALIDATIONS_LOST',
+      `The cache closed with ${unconfirmed.size} invalidations unconfirmed`,
+    )
+  }
+}

@@ -1,0 +1,97 @@
+import { withDeadline } from '../../base/deadline.js'
+import type { LocalTier } from '../../local/tier.js'
+import type { Look } from '../look.js'
+import type { OwnWrites } from '../store/lookup.js'
+import { Unconfirmed } from './unconfirmed.js'
+
+/**
+ * What this instance's own writes mean for a key in Redis. It is *pending* while a set or an invalidation is under way,
+ * *unconfirmed* while a deletion has to be tried again, and otherwise *settled*.
+ * A read waits for the writes that came before it (P2) and for no later one, so a key that is written without a pause
+ * can still be read.
+ */
+export class KeyStates implements OwnWrites {
+  readonly unconfirmed: Unconfirmed
+  readonly #prefix: string
+  readonly #tier: LocalTier
+  readonly #timeoutMs: number
+  /** Settles once all writes to the key so far have ended. */
+  readonly #pending = new Map<string, Promise<unknown>>()
+
+  constructor(prefix: string, tier: LocalTier, timeoutMs: number) {
+    this.unconfirmed = new Unconfirmed(prefix)
+    this.#prefix = prefix
+    this.#tier = tier
+    this.#timeoutMs = timeoutMs
+  }
+
+  isSettled(name: string): boolean {
+    return !(this.#pending.size > 0 && this.#pending.has(name)) && !this.unconfirmed.has(name)
+  }
+
+  isUnconfirmed(name: string): boolean {
+    return this.unconfirmed.has(name)
+  }
+
+  ended(names: readonly string[]): Promise<unknown> {
+    return Promise.all(new Set(names.map((name) => this.#pending.get(name))))
+  }
+
+  /** What these looks have to wait for, if anything. It never rejects. */
+  before(looks: Look[]): Promise<void> | undefined {
+    for (let index = 0; index < looks.length; index++) {
+      if (this.#followsWrite(looks[index] as Look)) return this.#awaitWrites(looks)
+    }
+    return undefined
+  }
+
+  /** The keys are pending during `write`. Their copies go at once, and again at the end, which voids fills in between. */
+  async during<Result>(names: readonly string[], write: () => Promise<Result>): Promise<Result> {
+    for (const name of names) this.#tier.drop(name)
+    const written = write()
+    const ended = written.catch(() => {})
+    const marks = names.map((name) => {
+      const earlier = this.#pending.get(name)
+      const mark = earlier ? earlier.then(() => ended) : ended
+      this.#pending.set(name, mark)
+      if (earlier) void mark.then(() => this.#unmark(name, mark))
+      return mark
+    })
+    await ended
+    names.forEach((name, index) => {
+      if (marks[index] === ended) this.#unmark(name, ended)
+      this.#tier.drop(name)
+    })
+    return written
+  }
+
+  #unmark(name: string, mark: Promise<unknown>): void {
+    if (this.#pending.get(name) === mark) this.#pending.delete(name)
+  }
+
+  #followsWrite({ name, versions }: Look): boolean {
+    const pending = this.#pending
+    if (this.#tier.writes.has(name)) return true
+    return pending.size > 0 && (pending.has(name) || versions.some((id) => pending.has(this.#prefix + id)))
+  }
+
+  /** A write through `cache.client` travels on the caller's connection, which has no deadline of the SDK's. */
+  async #awaitWrites(looks: Look[]): Promise<void> {
+    const { writes } = this.#tier
+    await this.ended(
+      looks.flatMap(({ name, versions }) => [name, ...versions.map((id) => this.#prefix + id)]),
+    )
+    const waiting = new Set(looks.filter(({ name }) => writes.has(name)))
+    if (waiting.size === 0) return
+    const inTurn = async () => {
+      for (const look of waiting) {
+        while (writes.has(look.name) && waiting.has(look)) await writes.ended(look.name)
+        waiting.delete(look)
+      }
+    }
+    await withDeadline(inTurn(), this.#timeoutMs, 'A write to the key').catch((error: Error) => {
+      for (const look of waiting) if (writes.has(look.name)) look.failure = error
+      waiting.clear()
+    })
+  }
+}

@@ -1,0 +1,63 @@
+/** Past this many names or ranges, they give way to one range of all entries. */
+export const MAX_UNCONFIRMED = 100_000
+const MAX_RANGES = 100
+
+/** Keys that only a scan can find: the entries that start with `prefix` or, with `picks`, any keys that it picks. */
+export interface Range {
+  readonly prefix: string
+  readonly picks?: (name: string) => boolean
+}
+
+/**
+ * The deletions that Redis has yet to confirm. What Redis holds under them is not to be trusted. Each name has a serial
+ * number, so that an attempt clears only what came before it; a range that is added again is another object.
+ */
+export class Unconfirmed {
+  serial = 0
+  readonly names = new Map<string, number>()
+  readonly ranges = new Set<Range>()
+  readonly #everything: string
+
+  /** All of the app's entries start with `prefix`. */
+  constructor(prefix: string) {
+    this.#everything = prefix
+  }
+
+  get size(): number {
+    return this.names.size + this.ranges.size
+  }
+
+  has(name: string): boolean {
+    if (this.size === 0) return false
+    for (const { prefix, picks } of this.ranges)
+      if (name.startsWith(prefix) && (picks?.(name) ?? true)) return true
+    return this.names.has(name)
+  }
+
+  /** It goes to the back of the line. Returns whether that was one too many. */
+  addName(name: string): boolean {
+    this.names.delete(name)
+    this.names.set(name, ++this.serial)
+    return this.#overflows()
+  }
+
+  addRange(range: Range): void {
+    for (const known of this.ranges)
+      if (known.prefix === range.prefix && !known.picks && !range.picks) this.ranges.delete(known)
+    this.ranges.add(range)
+    this.#overflows()
+  }
+
+  /** Redis has confirmed an attempt that began when `serial` was current. */
+  clearName(name: string, serial: number): void {
+    if ((this.names.get(name) ?? Number.POSITIVE_INFINITY) <= serial) this.names.delete(name)
+  }
+
+  #overflows(): boolean {
+    if (this.names.size <= MAX_UNCONFIRMED && this.ranges.size <= MAX_RANGES) return false
+    this.names.clear()
+    this.ranges.clear()
+    this.ranges.add({ prefix: this.#everything })
+    return true
+  }
+}

@@ -1,0 +1,147 @@
+import { clearTimeout } from 'node:timers'
+import { later } from '../../base/background.js'
+import { HotkeepError } from '../../base/errors.js'
+import type { Events } from '../../base/events.js'
+import { newToken } from '../../base/token.js'
+import type { Codec } from '../../codec/codec.js'
+import type { Coherence } from '../../coherence/coherence.js'
+import type { Hotness } from '../../hotness/hotness.js'
+import type { Closing } from '../closing.js'
+import { UnconfirmedError } from '../errors.js'
+import type { Filters } from '../filters/filters.js'
+import { RESERVED } from '../keys.js'
+import { lifetimeOf, longestLifeOf } from '../lifetime.js'
+import type { Fallback } from '../load/fallback.js'
+import type { EntrySettings } from '../options.js'
+import type { EntryStore } from '../store/store.js'
+import { stampsOf } from '../store/versions.js'
+import type { Deletions } from './deletions.js'
+import type { Intent, Journal } from './journal.js'
+import type { KeyStates } from './key-states.js'
+
+export interface Write {
+  key: string
+  value: unknown
+  versions: readonly string[]
+  settings: EntrySettings
+  confirm: boolean
+}
+
+export interface WritesNeed {
+  store: EntryStore
+  states: KeyStates
+  deletions: Deletions
+  journal: Journal
+  filters: Filters
+  fallback: Pick<Fallback, 'forgetAll'>
+  hotness: Pick<Hotness, 'write'>
+  coherence: Pick<Coherence, 'confirm'>
+  codec: Codec
+  events: Events
+  closing: Closing
+}
+
+/** Sets and invalidations. Each resolves when Redis has confirmed it, and otherwise rejects and keeps trying. */
+export class Writes {
+  readonly #needs: WritesNeed
+
+  constructor(needs: WritesNeed) {
+    this.#needs = needs
+  }
+
+  /**
+   * Writes an entry in two steps: seize its claim, then store under that claim. A single SET that timed
+   * out could still arrive after a later invalidation; a late store finds its claim gone, and a late
+   * seizure leaves no value. If the write fails, the old value is invalidated, since it is out of date.
+   */
+  async set(write: Write): Promise<void> {
+    const { store, states, deletions, hotness, coherence, codec, closing } = this.#needs
+    const { key, value, versions, settings } = write
+    closing.checkOpen()
+    const [name, token, lastsMs] = [store.prefix + key, newToken(), longestLifeOf(settings)]
+    const put = async () => {
+      let payload: Buffer | undefined
+      try {
+        payload = codec.encode(value)
+        const [, current, others] = await Promise.all([
+          store.announcer.announceWith([name], store.claims.seize(token, name)),
+          store.stamp([write], lastsMs),
+          deletions.deleteOtherVersions([name]),
+        ])
+        const stamps = stampsOf(versions, current)
+        if (stamps instanceof Error) throw stamps
+        await store.put(token, [{ name, stamps, payload, ...lifetimeOf(value, settings) }], current, lastsMs)
+        deletions.remember(name, token)
+        return others
+      } catch (error) {
+        deletions.distrust(name)
+        throw payload ? new UnconfirmedError('a set, so the entry will be invalidated', error) : error
+      }
+    }
+    hotness.write(key)
+    const others = await closing.finishing(states.during([name], put))
+    if (write.confirm) await coherence.confirm([name, ...others])
+  }
+
+  /** The copies of the keys are gone when this returns its promise. */
+  async invalidate({ ids, againMs, additions }: Intent, confirm: boolean): Promise<void> {
+    const { store, deletions, filters, hotness, coherence, closing } = this.#needs
+    closing.checkOpen()
+    for (const id of ids) if (!id.startsWith(RESERVED)) hotness.write(id)
+    const names = ids.map((id) => store.prefix + id)
+    if (againMs !== undefined) this.#repeat(names, againMs)
+    const [deleted] = await Promise.all([
+      closing.finishing(deletions.delete(names)),
+      additions && filters.named(additions[0]).add(additions[1]),
+    ])
+    if (confirm) await coherence.confirm(store.withPlainKeys(deleted))
+  }
+
+  /** Every entry whose key starts with `prefix`, found by a scan. */
+  async invalidatePrefix(prefix: string): Promise<void> {
+    const { store, deletions, fallback, closing } = this.#needs
+    closing.checkOpen()
+    fallback.forgetAll()
+    await deletions.sweep({ prefix: store.prefix + prefix })
+  }
+
+  /**
+   * Runs a write to the database, then invalidates: also if the write throws, as it may have committed.
+   * A failed invalidation is an event, not a rejection, so that no caller repeats a committed write.
+   */
+  invalidateAfter<Result>(
+    write: () => Result | PromiseLike<Result>,
+    intent: Intent,
+    confirm: boolean,
+  ): Promise<Result> {
+    const { journal, events, closing } = this.#needs
+    const tell = (error: unknown) => {
+      events.emit(
+        'error',
+        error instanceof HotkeepError ? error : new UnconfirmedError('an invalidation', error),
+      )
+      return false
+    }
+    return closing.keepOpenFor(async () => {
+      const end = await journal.note(intent)
+      try {
+        return await write()
+      } finally {
+        const isDone = await this.invalidate(intent, confirm).then(() => true, tell)
+        void closing.finishing(end(isDone))
+      }
+    })
+  }
+
+  /** A closing cache runs it early rather than never. */
+  #repeat(names: string[], afterMs: number): void {
+    const { deletions, events, closing } = this.#needs
+    const again = () => {
+      clearTimeout(timer)
+      closing.steps.delete(again)
+      return deletions.delete(names).catch((error: UnconfirmedError) => events.emit('error', error))
+    }
+    const timer = later(afterMs, again)
+    closing.steps.add(again)
+  }
+}
