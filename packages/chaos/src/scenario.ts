@@ -47,7 +47,7 @@ export async function runScenario(scenario: Scenario): Promise<Verdict> {
   await resetDatabase(databaseUrl)
   const stage = await TOPOLOGIES[topology](log)
   const seats: Seat[] = []
-  const fencing = dice.pick([true, false]) ? [1, 2] : [0, 3]
+  const fencing = dice.pick([true, false]) ? [1, 2] : [0, 1]
   try {
     for (let seat = 0; seat < WORKERS; seat++) {
       const invalidation = mode === 'mixed' ? MODES[(seat % 2) as 0 | 1] : mode

@@ -5,6 +5,15 @@ import { buildBinary, Extension } from './extensions.js'
 
 const EXT_8 = 0xc7
 const EXT_32 = 0xc9
+const SCRATCH_BYTES = 1 << 16
+const [SPACE, OPEN, COMMA, CLOSE] = [0x20, 0x5b, 0x2c, 0x5d]
+
+/** Most values are one JSON extension, whose text starts here; else 0. Its header is a byte, 1, 2 or 4 of length, and its type. */
+function jsonAt(bytes: Buffer, start: number): number {
+  const format = bytes[start] ?? 0
+  const textAt = start + 2 + (1 << (format - EXT_8))
+  return format >= EXT_8 && format <= EXT_32 && bytes[textAt - 1] === Extension.json ? textAt : 0
+}
 
 /** Values to MessagePack and back. What `decode` returns shares no memory with its input. */
 export class Codec {
@@ -12,6 +21,7 @@ export class Codec {
   /** One for each level of extensions within extensions: the library builds a new one on re-entry. */
   readonly #decoders: Decoder[] = []
   #depth = 0
+  #scratch: Buffer | undefined
 
   constructor(classes?: unknown) {
     this.#classes = new ClassRegistry(classes)
@@ -23,13 +33,40 @@ export class Codec {
 
   /** Throws if the bytes are not a value that this instance can rebuild. */
   decode(bytes: Buffer, start = 0): unknown {
-    // Most values are one JSON extension. Its header is its format's byte, 1, 2 or 4 of length, and its type.
-    const format = bytes[start] ?? 0
-    const textAt = start + 2 + (1 << (format - EXT_8))
-    if (format >= EXT_8 && format <= EXT_32 && bytes[textAt - 1] === Extension.json) {
-      return JSON.parse(bytes.toString('utf8', textAt))
+    const textAt = jsonAt(bytes, start)
+    return textAt > 0 ? JSON.parse(bytes.toString('utf8', textAt)) : this.#unpack(bytes.subarray(start))
+  }
+
+  /**
+   * Decodes small JSON values together, which is faster as V8 carries the shape of each over to the next. The result
+   * has undefined for all others, and for all if any is corrupt.
+   */
+  decodeSmall(items: readonly ({ bytes: Buffer; payloadAt: number } | undefined)[]): unknown[] {
+    const values = new Array<unknown>(items.length)
+    const places: number[] = []
+    let end = 0
+    for (let place = 0; place < items.length; place++) {
+      const item = items[place]
+      const textAt = item ? jsonAt(item.bytes, item.payloadAt) : 0
+      if (!item || textAt === 0 || end + item.bytes.length >= SCRATCH_BYTES) continue
+      this.#scratch ??= Buffer.allocUnsafeSlow(SCRATCH_BYTES)
+      // To copy the header too, and blank it, takes no view of the bytes.
+      this.#scratch.set(item.bytes, end)
+      for (let at = end + 1; at < end + textAt; at++) this.#scratch[at] = SPACE
+      this.#scratch[end] = end === 0 ? OPEN : COMMA
+      end += item.bytes.length
+      places.push(place)
     }
-    return this.#unpack(bytes.subarray(start))
+    if (this.#scratch === undefined || end === 0) return values
+    this.#scratch[end] = CLOSE
+    try {
+      const parsed: unknown[] = JSON.parse(this.#scratch.toString('utf8', 0, end + 1))
+      if (parsed.length === places.length)
+        for (let at = 0; at < places.length; at++) values[places[at] as number] = parsed[at]
+    } catch {
+      // Each is decoded again by itself, which tells the corrupt one.
+    }
+    return values
   }
 
   #unpack(bytes: Uint8Array): unknown {

@@ -38,7 +38,7 @@ export function encodeTail(freshFor: number, stamps: readonly Stamp[], payload?:
 /** A view of an entry's bytes. Fields are read on demand, as a hit needs few of them. */
 export class Envelope {
   readonly stamps: readonly Stamp[]
-  readonly #bytes: Buffer
+  readonly bytes: Buffer
   readonly payloadAt: number
 
   /** Throws if the bytes are not an entry of this version. */
@@ -46,7 +46,7 @@ export class Envelope {
     if (bytes[0] !== MARKER) throw new Error('it was not written by hotkeep')
     if (bytes[1] !== ENTRY_VERSION)
       throw new Error(`its format has version ${bytes[1]}, not ${ENTRY_VERSION}`)
-    this.#bytes = bytes
+    this.bytes = bytes
     this.payloadAt = At.stamps + (bytes.length < At.stamps ? 0 : bytes.readUInt16BE(At.stampBytes))
     if (bytes.length < this.payloadAt) throw new Error('it is cut short')
     this.stamps =
@@ -55,34 +55,34 @@ export class Envelope {
 
   /** The token of whoever last wrote the entry as a whole. */
   get id(): string {
-    return this.#bytes.toString('latin1', At.id, At.holder)
+    return this.bytes.toString('latin1', At.id, At.holder)
   }
 
   /** The token of the latest claim; all NULs if there is none. */
   get holder(): string {
-    return this.#bytes.toString('latin1', At.holder, At.leaseEnd)
+    return this.bytes.toString('latin1', At.holder, At.leaseEnd)
   }
 
   get leaseEnd(): number {
-    return this.#bytes.readUIntBE(At.leaseEnd, TIME_BYTES)
+    return this.bytes.readUIntBE(At.leaseEnd, TIME_BYTES)
   }
 
   get storedAt(): number {
-    return this.#bytes.readUIntBE(At.storedAt, TIME_BYTES)
+    return this.bytes.readUIntBE(At.storedAt, TIME_BYTES)
   }
 
   /** The key outlives this moment by `staleIfError`. */
   get expiresAt(): number {
-    return this.storedAt + (this.#bytes.readUIntBE(At.freshFor, TIME_BYTES) || Number.POSITIVE_INFINITY)
+    return this.storedAt + (this.bytes.readUIntBE(At.freshFor, TIME_BYTES) || Number.POSITIVE_INFINITY)
   }
 
   /** False for a bare claim. */
   get hasValue(): boolean {
-    return this.#bytes.length > this.payloadAt
+    return this.bytes.length > this.payloadAt
   }
 
   get payload(): Buffer {
-    return this.#bytes.subarray(this.payloadAt)
+    return this.bytes.subarray(this.payloadAt)
   }
 }
 

@@ -9,6 +9,7 @@ import type { Coherence } from '../coherence/coherence.js'
 import type { FillRequest } from '../coherence/fill-request.js'
 import type { Link } from '../coherence/link.js'
 import type { Commands } from '../driver/commands.js'
+import type { Hotness } from '../hotness/hotness.js'
 import { type Content, ENTRY, passesFence } from '../local/copy.js'
 import type { LocalTier, Standing } from '../local/tier.js'
 import { HeldEntry } from './held.js'
@@ -24,6 +25,8 @@ export interface CopyParts {
   /** An entry's name is this, then its key. */
   prefix: string
   tier: LocalTier
+  hotness: Pick<Hotness, 'mayShare'>
+
   coherence: Pick<Coherence, 'links' | 'filler' | 'fence'>
   commands: Commands
   codec: Codec
@@ -92,7 +95,8 @@ export class EntryCopies {
   read(key: string, name: string, refreshMs: number): EntryFill | undefined {
     const known = this.#fills.get(key)
     if (known) return known.mayJoin() ? known : undefined
-    const link = this.#linkFor(key, name)
+    const link = this.#parts.hotness.mayShare(key, 'entry') ? this.#linkFor(key, name) : undefined
+
     const standing = link && this.#parts.tier.admit(key, ENTRY)
     return standing && this.#fill(link, this.#request(key, refreshMs), standing)
   }

@@ -3,7 +3,7 @@ import type { Clock } from '../base/clock.js'
 import { withDeadline } from '../base/deadline.js'
 import type { Events } from '../base/events.js'
 import type { Codec } from '../codec/codec.js'
-import { deepFreeze } from '../codec/freeze.js'
+
 import type { Coherence } from '../coherence/coherence.js'
 import { EAGER_KEYS } from '../driver/reads.js'
 import type { Hotness } from '../hotness/hotness.js'
@@ -32,7 +32,7 @@ export interface EntriesNeed {
   runner: Runner
   copies: EntryCopies
   tier: LocalTier
-  hotness: Pick<Hotness, 'read' | 'served'>
+  hotness: Pick<Hotness, 'read' | 'served' | 'hasThresholds'>
   coherence: Pick<Coherence, 'refusals' | 'catchUp' | 'fence'>
   codec: Codec
   events: Events
@@ -105,10 +105,19 @@ export class Entries {
     })
   }
 
+  /** Counting is done while Redis works, unless a rule's threshold makes it decide what is held. */
   #ask(request: Request, looks: Look[]): Promise<unknown> {
+    const { hotness, clock } = this.#needs
     const { preload, signal } = request.call
-    if (!preload) for (const look of looks) this.#needs.hotness.read(look.key, 'entry')
-    return unlessAborted(this.#look(request, looks), signal)
+    const count = () => {
+      const now = clock.now()
+      if (!preload) for (const look of looks) hotness.read(look.key, 'entry', false, undefined, now)
+    }
+    const { hasThresholds } = hotness
+    if (hasThresholds) count()
+    const result = this.#look(request, looks)
+    if (!hasThresholds) count()
+    return unlessAborted(result, signal)
   }
 
   /** Looks in Redis, behind this instance's own writes and those that a dead one left. A read that may be held is a fill. */
@@ -136,17 +145,22 @@ export class Entries {
 
   /** Takes the values that will do, and starts a refresh of those that are due for one. */
   #takeFound(request: Request, looks: Look[]): void {
-    const { store, runner, hotness, coherence, clock } = this.#needs
+    const { store, runner, hotness, coherence, codec, clock } = this.#needs
     const { call } = request
     const localNow = clock.now()
     let refresh: Batch | undefined
-    for (const look of looks) {
+    const decoded =
+      looks.length > 1
+        ? codec.decodeSmall(looks.map(({ held, entry }) => (held ? undefined : entry)))
+        : undefined
+    for (let index = 0; index < looks.length; index++) {
+      const look = looks[index] as Look
       const { entry } = look
       const now = entry ? localNow + store.commands.offsetOf(look.name) : 0
       const isFresh = entry?.hasValue === true && now < entry.expiresAt
       const excuse = isFresh || !entry ? undefined : excuseOf(entry, look.awaited, now, call.settings.staleMs)
       const willDo = isFresh || excuse === 'awaited' || (excuse === 'failing' && !call.preload)
-      if (!entry || !willDo || !this.#takeStored(request, look)) {
+      if (!entry || !willDo || !this.#takeStored(request, look, decoded?.[index])) {
         request.miss(look)
         continue
       }
@@ -239,7 +253,7 @@ export class Entries {
     if (answer === undefined || request.arrivedAt >= answer.until) return false
     if ('ruledOutBy' in answer) return answer.ruledOutBy === request.call.screen?.filter
     // Even the caller whose loader ran gets a decoded value, so that it is the same on every tier.
-    request.put(look, this.#decode(request, answer.payload))
+    request.putOwn(look, this.#needs.codec.decode(answer.payload))
     return true
   }
 
@@ -287,20 +301,15 @@ export class Entries {
     return taken
   }
 
-  #takeStored(request: Request, look: Look): boolean {
-    const { held, bytes, entry } = look
+  #takeStored(request: Request, look: Look, decoded?: unknown): boolean {
+    const { held, entry } = look
     try {
-      const { frozen } = request.call.settings
-      request.put(look, held ? held.take(frozen) : this.#decode(request, bytes as Buffer, entry?.payloadAt))
+      if (held) request.put(look, held.take(request.call.settings.frozen))
+      else request.putOwn(look, decoded ?? this.#needs.codec.decode(look.bytes as Buffer, entry?.payloadAt))
       return true
     } catch (error) {
       this.#needs.store.lookup.discard(look, error)
       return false
     }
-  }
-
-  #decode({ call }: Request, bytes: Buffer, start?: number): unknown {
-    const value = this.#needs.codec.decode(bytes, start)
-    return call.settings.frozen ? deepFreeze(value) : value
   }
 }

@@ -84,7 +84,7 @@ export function openEntries(around: Surroundings): EntrySide {
   const commands = new Commands(topology, clock, events, redisTimeoutMs)
   const states = new KeyStates(prefix, tier, redisTimeoutMs)
   const store = new EntryStore(prefix, commands, states, tier, events, clock)
-  const copies = new EntryCopies({ prefix, tier, coherence, commands, codec, states })
+  const copies = new EntryCopies({ prefix, tier, hotness, coherence, commands, codec, states })
   const filters = new Filters(store, events, closing, clock)
   const gate = new Gate(maxConcurrent, maxQueued)
   const fallback = new Fallback(clock, hotness, around.maxStaleMs)

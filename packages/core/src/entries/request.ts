@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events'
 import { HotkeepError } from '../base/errors.js'
+import { deepFreeze } from '../codec/freeze.js'
 import type { Call } from './call.js'
 import type { Look } from './look.js'
 import { LEASE_MS } from './store/limits.js'
@@ -28,6 +29,11 @@ export class Request {
   put({ place }: Look, value: unknown): void {
     if (this.#values) this.#values[place] = value
     else this.#value = value
+  }
+
+  /** For a value that has just been decoded, and is nobody else's. */
+  putOwn(look: Look, value: unknown): void {
+    this.put(look, this.call.settings.frozen ? deepFreeze(value) : value)
   }
 
   miss(look: Look): void {

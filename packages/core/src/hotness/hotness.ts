@@ -94,6 +94,10 @@ export class Hotness {
     return this.#policy.mode === 'serve'
   }
 
+  get hasThresholds(): boolean {
+    return this.#policy.hasThresholds
+  }
+
   /** `listener` is told of a key whose copies may have to go, or with no id that any key's may. */
   onRelease(listener: (id?: string) => void): void {
     this.#release = listener
@@ -103,7 +107,7 @@ export class Hotness {
    * Counts one read that was not a local hit, and returns whether its key is hot. One that `isShared` is answered
    * by another caller's command. `bypass` says why no copy could have answered it, if the way it was read is why.
    */
-  read(id: string, way: Way = 'client', isShared = false, bypass?: string): boolean {
+  read(id: string, way: Way = 'client', isShared = false, bypass?: string, now?: number): boolean {
     // `record` asks nothing of Redis or of a copy, so it is no miss.
     const misses = way === 'record' ? 0 : 1
     this.totals.misses += misses
@@ -115,7 +119,7 @@ export class Hotness {
     const known = this.#table.get(id)
     const rule = known?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).misses += misses
-    const counter = this.#count(id, rule, known, way, 1, 0)
+    const counter = this.#count(id, rule, known, way, 1, 0, now)
     if (counter === undefined) return false
     if (!isShared) counter.missesSinceWrite++
     if (way !== 'record') counter.lastMiss = bypass ?? way
@@ -272,8 +276,16 @@ export class Hotness {
   }
 
   /** Returns the key's exact counter, if it has one by now. */
-  #count(id: string, rule: ParsedRule, known: Counter | undefined, way: Way, reads: number, bytes: number) {
-    const now = this.#clock.now()
+  #count(
+    id: string,
+    rule: ParsedRule,
+    known: Counter | undefined,
+    way: Way,
+    reads: number,
+    bytes: number,
+    at?: number,
+  ) {
+    const now = at ?? this.#clock.now()
     if (rule.report) this.sink?.add(id, reads, 0, bytes)
     const counter = known ?? (this.#closed ? undefined : this.#sieve.sift(id, rule, reads, now))
     if (counter === undefined) return undefined

@@ -33,6 +33,8 @@ export class Policy {
   mode: Mode
   /** Whether `cache.client` may hold any key at all. */
   holdsAny = false
+  /** Whether any rule holds only hot keys. */
+  hasThresholds = false
   readonly #ownMode: Mode
   readonly #ownRules: RuleSet
   #steeredRules: RuleSet | undefined
@@ -79,6 +81,7 @@ export class Policy {
     this.#lastId = undefined
     this.mode = mode ?? this.#ownMode
     this.holdsAny = this.mode === 'serve' && [...this.own, ...rules].some(({ local }) => local)
+    this.hasThresholds = [...this.own, ...rules].some(({ threshold }) => threshold !== undefined)
     for (const listener of this.#listeners) listener()
   }
 
