@@ -64,7 +64,7 @@ export const METRICS: readonly Metric[] = [
   counter('refreshes', 'refreshes', 'Loads made in the background.'),
   counter('unclaimed_loads', 'unclaimedLoads', 'Loads made without a claim, because Redis gave none.'),
   counter('overloads', 'overloads', 'Loads refused with OverloadError.'),
-  counter('stale_hits', 'staleHits', 'Expired values served under staleIfError.'),
+  counter('stale_hits', 'staleHits', 'Expired values served under staleIfError or staleIfSlow.'),
   counter('bloom_rejections', 'bloomRejections', 'Loads that a Bloom filter spared.'),
   counter('reports', 'reports', 'Reports sent to detectors.'),
   counter('sampled_reports', 'sampledReports', 'Reports whose counts were sampled.'),
