@@ -73,7 +73,7 @@ export class Control {
     try {
       await this.#inTurn(() => this.#commit(app, edit, options))
     } catch (error) {
-      if (error instanceof HotkeepError && error.code !== 'TIMEOUT') throw error
+      if (error instanceof HotkeepError && !['TIMEOUT', 'DISCONNECTED'].includes(error.code)) throw error
       throw new HotkeepError('UNAVAILABLE', `Redis did not confirm the change: ${messageOf(error)}`)
     } finally {
       this.#waitingEdits--
