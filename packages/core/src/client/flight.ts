@@ -13,7 +13,10 @@ import { copyRaw, holdJson, holdReply, takeReply } from './replies.js'
 export class Waiter {
   /** It must get nothing older than this fence. */
   fence: number
+  /** Set if it came while a write or a lock was unanswered. Their reply may raise a fence, which it must respect too. */
+  followsReply = false
   isCounted = false
+
   readonly answer: Promise<unknown>
   #resolve!: (value: unknown) => void
   reject!: (error: unknown) => void

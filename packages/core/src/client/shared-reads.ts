@@ -103,15 +103,17 @@ export class SharedReads {
     const { id, signature } = crowd.read
     const { flight } = crowd
     const held = tier.peek(id)?.find(signature)
-    if (tier.writes.has(id)) {
+    if (waiter.followsReply) waiter.fence = tier.fence
+    waiter.followsReply = tier.writes.has(id)
+    if (waiter.followsReply) {
       // A crowd is better served by waiting for the write and filling once, and a lone caller by following it at once.
       const isCrowded = (hotness.demand(id, 'client') ?? 'cold') !== 'cold'
       if (isCrowded && !flight && link?.isPrompt && tier.writes.willEnd(id)) {
-        return this.#park(crowd, waiter, tier.writes.ended(id), true)
+        return this.#park(crowd, waiter, tier.writes.ended(id))
       }
     } else if (tier.isAlive(held) && !passesFence(held, waiter.fence)) {
       if (link?.isPrompt && link.lease === held.lease)
-        return this.#park(crowd, waiter, coherence.fence.passed(link), false)
+        return this.#park(crowd, waiter, coherence.fence.passed(link))
     } else if (held) {
       const served = waiter.isCounted
         ? tier.isAlive(held) && held
@@ -138,7 +140,8 @@ export class SharedReads {
     const hasCopy = crowd.flight?.isFill || tier.isAlive(tier.peek(id)?.find(signature))
     if (!isTracked || !hasCopy) this.#count(id, waiter, false)
     if (isTracked && (hasCopy || (!crowd.flight && this.#fill(crowd, [], link, true)))) {
-      return this.#park(crowd, waiter, lock, true)
+      waiter.followsReply = true
+      return this.#park(crowd, waiter, lock)
     }
     return false
   }
@@ -164,14 +167,11 @@ export class SharedReads {
     flight.onCaller(caller.read(topology.argumentOf(crowd.read.id), crowd.read), caller.outbox)
   }
 
-  /** With `isLock`, what is waited for may raise a fence, which the caller then has to respect. */
-  #park(crowd: Crowd, waiter: Waiter, until: Promise<unknown>, isLock: boolean): true {
+  #park(crowd: Crowd, waiter: Waiter, until: Promise<unknown>): true {
     crowd.parked ??= new Set()
     crowd.parked.add(waiter)
     void until.then(() => {
-      if (!crowd.parked?.delete(waiter)) return
-      if (isLock) waiter.fence = this.#parts.tier.fence
-      this.#resume(crowd, [waiter])
+      if (crowd.parked?.delete(waiter)) this.#resume(crowd, [waiter])
     })
     return true
   }
