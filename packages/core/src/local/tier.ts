@@ -296,8 +296,10 @@ export class LocalTier {
   #remove(id: string, isChosen: Choice): boolean {
     const copy = this.#copies.get(id)
     if (copy === undefined) return false
-    const { bytes } = copy
+    // Counting its hits can cool the key, and so remove the copy before this call does.
     this.#hotness.settle(copy)
+    if (this.#copies.get(id) !== copy) return true
+    const { bytes } = copy
     for (const [signature, held] of copy.all()) if (isChosen(signature, held)) copy.put(signature, undefined)
     this.bytes += copy.bytes - bytes
     if (copy.isEmpty) this.#delete(copy)
