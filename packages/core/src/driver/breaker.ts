@@ -82,18 +82,13 @@ export class Breaker {
       if (args.length >= ARGS_PER_PACKET) connection.flush()
     })
     if (this.#borrowed) return this.#watchBorrowed(this.#borrowed, reply)
-    // If the server closed the connection for being idle while the command was on its way, that never ran.
-    if (isProven && this.#mayBeClosed) {
-      return reply.catch((error) =>
-        this.#mayBeClosed && !connection.isOpen && !this.#node.gone
-          ? this.send(name, args)
-          : Promise.reject(error),
-      )
-    }
-    // A connection that the server refused has run nothing, so it is safe to send the command again over the link.
-    return isProven
-      ? reply
-      : reply.catch((error) => (this.#borrowed ? this.send(name, args) : Promise.reject(error)))
+    if (isProven && !this.#mayBeClosed) return reply
+    // The command is sent again if the server refused a new connection, or closed an idle one as it was on its way.
+    // A cut in the network looks like the latter, so it may have run: the SDK's commands are safe to run twice.
+    return reply.catch((error) => {
+      const wasClosed = this.#mayBeClosed && !connection.isOpen && !this.#node.gone
+      return (isProven ? wasClosed : this.#borrowed) ? this.send(name, args) : Promise.reject(error)
+    })
   }
 
   /**

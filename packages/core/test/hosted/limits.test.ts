@@ -113,6 +113,20 @@ describe('a server that closes idle connections', () => {
     expect(await (await instance()).get('entry')).toBe(value)
   })
 
+  test('a set that has run when its idle connection is cut is harmless the second time', async () => {
+    const { proxied, instance } = await setUpHolding()
+    const [{ cache, link }, other] = [await proxied(), await instance()]
+    await cache.set('entry', 'old', TTL)
+    await sleep(1100)
+    const connection = link('commands')
+    connection.holdReplies()
+    const done = cache.set('entry', 'new', TTL)
+    await until(async () => (await other.get('entry')) !== 'old')
+    connection.cut()
+    await done
+    expect([await cache.get('entry'), await other.get('entry')]).toEqual(['new', 'new'])
+  })
+
   test('a caller that comes back to another server loses its copies first', async () => {
     const [{ proxied, plain }, next] = [await setUpHolding(), await setUpHolding()]
     await Promise.all([plain.set('key', 'old'), next.plain.set('key', 'new')])
