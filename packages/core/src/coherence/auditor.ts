@@ -79,7 +79,7 @@ export class Auditor {
     const allowed = Math.min(Math.max(earned, 1), READS_PER_ROUND)
     this.#hitsAtRound = hits
     let reads = 0
-    for (const sample of [...this.#dueSuspects(), ...this.#draw()]) {
+    for (const sample of [...this.#dueSuspects(), ...this.#draw(allowed)]) {
       if (reads === allowed || this.#credit <= 0) return
       if (!this.#isServed(sample)) continue
       reads++
@@ -123,7 +123,7 @@ export class Auditor {
    * Picks keys at random, and one cached value of each. Values younger than `maxStale` or expiring within it are
    * skipped.
    */
-  #draw(): Sample[] {
+  #draw(count: number): Sample[] {
     const { clock, maxStaleMs, random } = this.#parts
     const takeAny = <T>(items: T[]) => items.splice(Math.floor(random() * items.length), 1)[0]
     const now = clock.now()
@@ -131,7 +131,7 @@ export class Auditor {
       now >= held.origin.readAt + maxStaleMs && held.expiresAt > now + maxStaleMs && !this.#suspects.has(held)
     const copies = this.#nextCopies()
     const samples: Sample[] = []
-    while (copies.length > 0 && samples.length < READS_PER_ROUND) {
+    while (copies.length > 0 && samples.length < count) {
       const copy = takeAny(copies) as Copy
       const fit = copy
         .all()
