@@ -3,6 +3,9 @@ import { COMMAND_NAMES, changesConnection, hasFlag, isKnown, keyPlaces } from '.
 import { MAX_KEY_BYTES } from '../protocol/keys.js'
 import { HELD_READS } from './held-reads.js'
 
+/** Tells from a command's raw reply whether it may have been granted a lock or a job. */
+export type Grant = (reply: unknown) => boolean
+
 /** How a Redis command affects the local copies. */
 export interface CommandKind {
   /** The command's name in lower case. */
@@ -13,6 +16,8 @@ export interface CommandKind {
   /** For a read that is never answered from a copy, the reason that `explain()` gives. */
   readonly neverHeld: string | undefined
   readonly isScript: boolean
+  /** Whether it is DEL or UNLINK. */
+  readonly deletes: boolean
   /** Whether commands after it run as another user, in another db or mode, or not at all. */
   readonly changesConnection: boolean
   /** Whether it can block the connection indefinitely, as BLPOP does. */
@@ -21,14 +26,12 @@ export interface CommandKind {
   readonly hasOneKey: boolean
   /** The index of the `numkeys` argument, for commands that have one. */
   readonly countAt: number | undefined
-  /**
-   * Returns undefined if the command cannot take a lock with these arguments. Otherwise it returns a function that
-   * tells from the raw reply whether the lock may have been granted.
-   */
-  readonly grantOf: (args: readonly SentArgument[]) => ((reply: unknown) => boolean) | undefined
+  /** Returns undefined if the command cannot take a lock with these arguments. */
+  readonly grantOf: (args: readonly SentArgument[]) => Grant | undefined
 }
 
 const SCRIPTS = ['eval', 'evalsha', 'fcall']
+const DELETES = ['del', 'unlink']
 const FLUSHES = ['flushall', 'flushdb', 'swapdb', 'sflush', 'trimslots', 'debug']
 /**
  * These are treated as writes although Redis does not flag them. WATCH is here because its keys must not be read
@@ -43,21 +46,21 @@ const ifPositive = (reply: unknown) => Number(reply) > 0
 const ifZero = (reply: unknown) => reply === 0 || reply === '0'
 
 /** Commands that take a lock or claim a job, each with the reply that only the winner gets, such as 1 from SETNX. */
-const GRANTS: [names: string, granted: (reply: unknown) => boolean][] = [
+const GRANTS: [names: string, granted: Grant][] = [
   [`${SCRIPTS.join(' ')} getset zpopmin zpopmax rename xclaim xautoclaim`, always],
   ['exec getdel spop lpop rpop lmove rpoplpush lmpop zmpop', unlessNull],
-  ['blpop brpop blmove brpoplpush blmpop bzpopmin bzpopmax bzmpop xreadgroup', unlessNull],
+  ['blpop brpop blmove brpoplpush blmpop bzpopmin bzpopmax bzmpop xread xreadgroup', unlessNull],
   ['setnx hsetnx msetnx renamenx sadd smove incr incrby hincrby', ifOne],
   ['setbit decr decrby', ifZero],
-  ['zrem srem lrem hdel', ifPositive],
+  [`${DELETES.join(' ')} zrem srem lrem hdel`, ifPositive],
 ]
 
-function grantOfZadd(args: readonly SentArgument[]): ((reply: unknown) => boolean) | undefined {
+function grantOfZadd(args: readonly SentArgument[]): Grant | undefined {
   return args.slice(1, 4).some((option) => /^nx$/i.test(String(option))) ? ifOne : undefined
 }
 
-function grantOfSet(args: readonly SentArgument[]): ((reply: unknown) => boolean) | undefined {
-  let granted: ((reply: unknown) => boolean) | undefined
+function grantOfSet(args: readonly SentArgument[]): Grant | undefined {
+  let granted: Grant | undefined
   for (let at = 2; at < args.length; at++) {
     const option = String(args[at])
     // With GET, the reply is the old value, and null where NX succeeded.
@@ -81,6 +84,7 @@ function describe(name: string): CommandKind {
         ? undefined
         : `it is read by ${name.toUpperCase()}, which is never held`,
     isScript: SCRIPTS.includes(name),
+    deletes: DELETES.includes(name),
     changesConnection: changesConnection(name),
     blocks: isKnown(name) && hasFlag(name, 'blocking'),
     hasOneKey,

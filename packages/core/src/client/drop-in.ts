@@ -8,6 +8,7 @@ import type { Hotness } from '../hotness/hotness.js'
 import type { Policy } from '../hotness/policy.js'
 import type { LocalTier } from '../local/tier.js'
 import { ClientState } from './client-state.js'
+import { duplicateObserver } from './duplicate-observer.js'
 import { Markers } from './markers.js'
 import { Observer } from './observer.js'
 import { createReadHandlers, type ReadHandlers } from './read-handlers.js'
@@ -57,6 +58,7 @@ export function dropIn<C extends Client>(client: C, parts: DropInParts): DropIn<
     reader,
     batcher: caller.batcher,
     observer: new Observer({ ...parts, caller, state, reads, markers }),
+    duplicateObserver: duplicateObserver(parts),
     onDisconnect() {
       reads.sendAhead()
       caller.batcher.flush()

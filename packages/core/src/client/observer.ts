@@ -11,7 +11,8 @@ import type { LocalTier } from '../local/tier.js'
 import { publishRead } from '../protocol/diagnostics.js'
 import { OWN_PREFIX } from '../protocol/keys.js'
 import type { ClientState } from './client-state.js'
-import { type CommandKind, isUnannounced, keysOf, kindOfIssued } from './command-kinds.js'
+import { type CommandKind, type Grant, isUnannounced, kindOfIssued } from './command-kinds.js'
+import { grantOf, idsOf, isFenced } from './grants.js'
 import type { Markers } from './markers.js'
 import type { SharedReads } from './shared-reads.js'
 
@@ -29,8 +30,6 @@ export interface ObserverParts {
 
 /** The keys that a write may change. Undefined stands for every key. */
 type Written = (string | undefined)[]
-
-type Grant = (reply: unknown) => boolean
 
 /** When a write's keys are published to other instances: always, only in broadcast mode ('untracked'), or never. */
 type Broadcast = 'always' | 'untracked' | false
@@ -64,32 +63,24 @@ export class Observer implements CommandObserver {
     if (!reads.isEmpty) {
       const isBarrier = (kind?.changesConnection || kind?.blocks) && !command?.inTransaction
       if (!command || !kind || kind.effect === 'flush' || isBarrier) reads.sendAhead()
-      else if (kind.effect !== 'none') reads.sendAhead(this.#idsOf(kind, command))
+      else if (kind.effect !== 'none') reads.sendAhead(idsOf(this.#parts.topology, kind, command))
     }
     if (!command || !kind || !policy.holdsAny || !state.mayShare) return false
-    const mayLock = command.inTransaction ? kind.effect === 'write' : kind.grantOf(command.args) !== undefined
+    const mayLock = command.inTransaction
+      ? kind.effect === 'write'
+      : grantOf(this.#parts, kind, command) !== undefined
     return mayLock && markers.expect()
   }
 
   after(command: IssuedCommand): SettleHook | undefined {
     const kind = kindOfIssued(command)
     if (kind.effect === 'none') return this.#control(kind, command)
-    const ids = this.#idsOf(kind, command)
+    const ids = idsOf(this.#parts.topology, kind, command)
     return kind.effect === 'read' ? this.#read(kind, command, ids) : this.#write(kind, command, ids)
   }
 
   afterUnseen(): void {
     this.#parts.coherence.fence.raise()
-  }
-
-  #idsOf(kind: CommandKind, { args }: IssuedCommand): string[] {
-    const { topology } = this.#parts
-    const ids: string[] = []
-    for (const key of kind.hasOneKey ? args.slice(0, 1) : keysOf(kind, args)) {
-      const id = topology.idOf(key)
-      if (id !== undefined) ids.push(id)
-    }
-    return ids
   }
 
   #read(kind: CommandKind, command: IssuedCommand, ids: string[]): SettleHook | undefined {
@@ -101,7 +92,9 @@ export class Observer implements CommandObserver {
     for (const id of ids) hotness.read(id, 'client', false, bypass)
     for (const id of ids) publishRead('client', id, 'redis')
     if (state.inTransaction) return undefined
+    const granted = grantOf(this.#parts, kind, command)
     return (error, reply) => {
+      if (granted?.(reply)) markers.granted(command)
       const replies = kind.name === 'mget' && Array.isArray(reply) ? reply : [reply]
       for (let at = 0; !error && at < Math.min(ids.length, replies.length); at++) {
         const bytes = payloadOf(replies[at])
@@ -132,13 +125,12 @@ export class Observer implements CommandObserver {
     }
     if (state.inTransaction) {
       // A transaction can use any write as a lock, by WATCH or by reading a reply, so its EXEC raises a fence.
-      this.#queuedIsFenced ||= this.#isFenced(ids)
+      this.#queuedIsFenced ||= isFenced(this.#parts.policy, ids)
       this.#queuedIsUnannounced ||= mustAnnounce
       for (const name of written) this.#queued.push(name)
       return undefined
     }
-    const grant = kind.grantOf(command.args)
-    const granted = hasSuspended ? always : grant && this.#isFenced(ids) ? grant : undefined
+    const granted = hasSuspended ? always : grantOf(this.#parts, kind, command)
     if (written.length === 0 && granted === undefined) return this.#keepOrder()
     return this.#settleHook(
       command,
@@ -184,10 +176,6 @@ export class Observer implements CommandObserver {
   }
 
   readonly #delay: SettleHook = () => this.#parts.markers.delay
-
-  #isFenced(ids: string[]): boolean {
-    return ids.length === 0 || ids.some((id) => this.#parts.policy.fences(id))
-  }
 
   #endTransaction(command: IssuedCommand, grant: Grant | undefined): SettleHook {
     const broadcast = this.#queuedIsUnannounced ? 'always' : 'untracked'

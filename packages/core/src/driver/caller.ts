@@ -3,6 +3,7 @@ import { type KeyRead, makeCommand, type SentArgument, SentRead } from './comman
 import { CommandBatcher } from './command-batcher.js'
 import { type ConnectionInternals, libraryOf, type Method } from './internals.js'
 import type { Topology } from './topology.js'
+import { unwatched } from './watched-duplicate.js'
 
 type Transformers = Record<'argument' | 'reply', Record<string, unknown>>
 
@@ -33,7 +34,7 @@ export class Caller {
   /** Whether a read that is issued now would run unchanged, and in the db that the copies come from. */
   get canUseCopies(): boolean {
     const client = this.#client
-    if (client.status !== 'ready' || client.sendCommand !== this.#library.sendCommand) return false
+    if (client.status !== 'ready' || this.isRewriting) return false
     if (this.#isCluster) return true
     const { condition } = client
     return condition !== null && condition.select === this.#cachedDb && !condition.subscriber
@@ -50,7 +51,8 @@ export class Caller {
 
   /** Whether the app has overridden `sendCommand`, and so could change a command or its reply. */
   get isRewriting(): boolean {
-    return this.#client.sendCommand !== this.#library.sendCommand
+    const { sendCommand } = this.#client
+    return sendCommand !== this.#library.sendCommand && unwatched(sendCommand) !== this.#library.sendCommand
   }
 
   /** The db that the next command will run in. */

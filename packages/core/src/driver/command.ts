@@ -91,6 +91,18 @@ export function onReply(command: Command, listener: (raw: unknown) => Promise<un
 }
 
 /**
+ * Calls `listener` before the command rejects. Call it before sending, since ioredis may fail the command at once,
+ * and a Cluster wraps `reject` in turn to retry.
+ */
+export function onFailure(command: Command, listener: (error: Error) => unknown): void {
+  const { reject } = command
+  command.reject = (error) => {
+    listener(error)
+    reject.call(command, error)
+  }
+}
+
+/**
  * A read in flight that keeps its raw reply. Like the other objects that a miss allocates, it is a class instance
  * and not an object literal. V8 would see the literals of a cold start live long, and allocate all later ones in
  * the old generation, where each keeps its reply alive until a full collection.

@@ -1,4 +1,4 @@
-import { type Command, type IssuedCommand, onReply } from './command.js'
+import { type Command, type IssuedCommand, onFailure, onReply } from './command.js'
 import type { CommandBatcher } from './command-batcher.js'
 import type { Internals, Pipeline } from './internals.js'
 
@@ -67,14 +67,10 @@ export class Observed {
     let end: SettleHook | undefined
     let failure: unknown
     if (!isRead) {
-      // `reject` is wrapped before sending, since ioredis may fail the command at once, and a Cluster wraps it in
-      // turn to retry.
-      const { reject } = command
-      command.reject = (error) => {
+      onFailure(command, (error) => {
         failure = error
         end?.(error)
-        reject.call(command, error)
-      }
+      })
     }
     const reply = send.call(this.#client, command, stream, node)
     end = this.#follow(command)

@@ -1,5 +1,5 @@
 import { isPromise } from 'node:util/types'
-import { type Client, WRAPPED } from './client.js'
+import { type Client, isClient, WRAPPED } from './client.js'
 import type { Command } from './command.js'
 import type { CommandBatcher } from './command-batcher.js'
 import { isKnown } from './command-table.js'
@@ -7,6 +7,7 @@ import { type Internals, libraryOf, type Method, type Pipeline } from './interna
 import { type CommandObserver, Observed, type Send } from './observed.js'
 import { type ReadHandler, type SplitOptions, splitPipelineClass } from './split-pipeline.js'
 import type { Topology } from './topology.js'
+import { type DuplicateObserver, watchDuplicate } from './watched-duplicate.js'
 
 /** The handlers that the wrapper tries for each read before it calls ioredis. */
 export interface Reader {
@@ -23,6 +24,8 @@ export interface WrapperParts {
   topology: Topology
   batcher: CommandBatcher
   observer: CommandObserver
+  duplicateObserver: DuplicateObserver
+
   reader: Reader
   /** The app is about to disconnect the client. */
   onDisconnect(): void
@@ -111,6 +114,11 @@ export function wrapClient<C extends Client>(given: C, parts: WrapperParts): { w
       const { pipeline } = Object(options ?? commands) as { pipeline?: unknown }
       const isBare = pipeline === false && client.multi === library.multi && !isReleased
       return isBare ? library.multi?.call(sender, commands, options) : run('multi', [commands, options])
+    },
+    duplicate(...args: unknown[]) {
+      const duplicate = run('duplicate', args)
+      const isWatched = !isReleased && isClient(duplicate) && duplicate !== wrapper
+      return isWatched ? watchDuplicate(duplicate as Internals, parts.duplicateObserver) : duplicate
     },
     ...Object.fromEntries(['disconnect', 'end', 'quit'].filter((name) => name in client).map(closing)),
   }

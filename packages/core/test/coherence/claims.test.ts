@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { readLocally, setUpHolding } from '../fixture.js'
+import { readLocally, setUp, setUpHolding } from '../fixture.js'
 
 /** Commands by which one of many workers comes to own a job, each with what the producer has sent before it. */
 const CLAIMS = {
@@ -10,6 +10,9 @@ const CLAIMS = {
   SREM: [(plain) => plain.sadd('jobs', 'a'), (redis) => redis.srem('jobs', 'a')],
   LREM: [(plain) => plain.rpush('jobs', 'a'), (redis) => redis.lrem('jobs', 1, 'a')],
   HDEL: [(plain) => plain.hset('jobs', 'a', 1), (redis) => redis.hdel('jobs', 'a')],
+  XREAD: [addToStream, (redis) => redis.xread('STREAMS', 'jobs', 0)],
+  DEL: [(plain) => plain.set('jobs', 1), (redis) => redis.del('jobs')],
+  UNLINK: [(plain) => plain.set('jobs', 1), (redis) => redis.unlink('jobs')],
   RENAME: [(plain) => plain.rpush('jobs', 'a'), (redis) => redis.rename('jobs', 'mine')],
 }
 
@@ -26,8 +29,8 @@ async function abandonInStream(plain) {
 describe.each(['tracking', 'broadcast'])('with %s', (invalidation) => {
   test.each(Object.keys(CLAIMS))('a worker that claims a job by %s reads its current data', async (name) => {
     const [produce, claim] = CLAIMS[name]
-    const { plain, proxied } = await setUpHolding()
-    const { cache, redis, link } = await proxied({ maxStale: '1h', invalidation })
+    const { plain, proxied } = await setUp()
+    const { cache, redis, link } = await proxied({ rules: [{ match: 'k' }], maxStale: '1h', invalidation })
     await plain.set('k', 'old')
     await readLocally(cache, () => redis.get('k'))
     link('receiver').holdReplies()
@@ -50,6 +53,16 @@ test('a claim that finds nothing raises no fence', async () => {
     redis.xreadgroup('GROUP', 'workers', 'me', 'STREAMS', 'stream', '>'),
     redis.zrem('jobs', 'a'),
     redis.hdel('jobs', 'a'),
+    redis.xread('STREAMS', 'stream', 0),
   ])
+  expect(cache.stats().fences).toBe(0)
+})
+
+test('deleting a cached key is an invalidation, and raises no fence', async () => {
+  const { plain, instance } = await setUpHolding()
+  const cache = await instance({ maxStale: '1h' })
+  await plain.set('product', 1)
+  await readLocally(cache, () => cache.client.get('k'))
+  expect(await cache.client.del('product')).toBe(1)
   expect(cache.stats().fences).toBe(0)
 })
