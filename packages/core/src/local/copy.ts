@@ -81,6 +81,8 @@ export class Copy implements Hits {
   #reply: Held | undefined = undefined
   #replies: Map<string, Held> | undefined = undefined
   bytes: number
+  /** How this key's hits are reported. It follows what is cached, so that a hit need not record it. */
+  kind: 'entry' | 'client' = 'client'
   hits = 0
   hitBytes = 0
   counter: Counter | undefined = undefined
@@ -107,11 +109,6 @@ export class Copy implements Hits {
     return Number(this.#reply !== undefined) + (this.#replies?.size ?? 0)
   }
 
-  /** How this key's hits are reported. It is inferred from what is cached, so that a hit need not record it. */
-  get kind(): 'entry' | 'client' {
-    return this.entry === undefined ? 'client' : 'entry'
-  }
-
   find(signature: string): Held | undefined {
     if (signature === this.#signature) return this.#reply
     if (signature === GET) return this.text
@@ -131,6 +128,12 @@ export class Copy implements Hits {
       if (this.#replies === undefined) this.bytes += COPY_BYTES
       this.#replies = (this.#replies ?? new Map()).set(signature, held)
     }
+    this.kind = this.entry === undefined ? 'client' : 'entry'
+  }
+
+  /** Frees the values of a copy that has left the tier. It is still referred to until its last hits are counted. */
+  release(): void {
+    this.text = this.entry = this.#reply = this.#replies = undefined
   }
 
   /** Removes values until the copy fits in `maxBytes`, oldest first, but never the one under `newest`. */

@@ -337,6 +337,7 @@ export class LocalTier {
     this.#copies.delete(copy.id)
     this.#eviction.remove(copy)
     this.bytes -= copy.bytes
+    copy.release()
   }
 
   #idOf(name: string): string {

@@ -1,4 +1,4 @@
-import { sleep, startProcess, until } from '@hotkeep/testkit'
+import { startProcess, until } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { collect, HOLD_ALL, STEADY, setUpHolding } from '../fixture.js'
 import { SHAPES } from '../processes/shapes.js'
@@ -15,10 +15,7 @@ async function measured(options) {
   onTestFinished(() => child.kill())
   await child.call('start', world.server.port, { ...STEADY, ...options })
   const before = await child.call('memory')
-  const growthNow = async () => (await child.call('memory')) - before
-  // Some garbage survives a collection just after a burst of reads, for up to 200 ms.
-  const growth = async () => Math.min(await growthNow(), await sleep(250).then(growthNow))
-  return { ...world, child, growth, growthNow }
+  return { ...world, child, growth: async () => (await child.call('memory')) - before }
 }
 
 test('ten million distinct keys take no memory', async () => {
@@ -81,20 +78,16 @@ test('copies stay within maxBytes', async () => {
   expect(await growth()).toBeLessThan(11 * MiB)
 })
 
-test('copies that were evicted after a round of the auditor are not kept until its next', async () => {
+test('evicted copies are not kept until their hits are counted, or until the next audit', async () => {
   const options = { rules: HOLD_ALL, maxStale: '100ms', local: { maxBytes: 8 * MiB } }
-  const { child, growthNow, plain } = await measured(options)
+  const { child, growth, plain } = await measured(options)
   for (let index = 0; index < 300; index++) await plain.set(`value:${index}`, '商'.repeat(50_000))
   await child.call('readKeys', 'value:', 300)
-  // Keeping them would add 8 MiB after every round. One measurement can also catch memory that is freed a moment later.
-  const growths = []
-  for (let round = 0; round < 5 && !(growths.at(-1) < 11 * MiB); round++) {
-    const { audits } = await child.call('stats')
-    await until(async () => (await child.call('stats')).audits > audits)
+  await until(async () => (await child.call('stats')).audits > 0)
+  for (let round = 0; round < 6; round++) {
     await child.call('readKeys', 'value:', 300)
-    growths.push(await growthNow())
+    expect(await growth()).toBeLessThan(11 * MiB)
   }
-  expect(growths.at(-1)).toBeLessThan(11 * MiB)
 })
 
 test('at maxEntries, a copy that has not been read again goes first', async () => {
