@@ -24,6 +24,7 @@ import type { EntryStore } from './store/store.js'
 import { Deletions } from './write/deletions.js'
 import { Journal } from './write/journal.js'
 import { KeyStates } from './write/key-states.js'
+import { Retries } from './write/retries.js'
 import { Writes } from './write/writes.js'
 
 /** What entries need from the rest of the cache. */
@@ -97,7 +98,8 @@ export function openEntries(deps: EntryDeps, openStore = onRedis): EntryServices
   const store = openStore({ prefix, topology, timeoutMs: redisTimeoutMs, own: states, tier, events, clock })
   const reader = new EntryReader(prefix, store.reads, states, events)
   const copies = new EntryCopies({ prefix, tier, hotness, coherence, store, codec, states })
-  const filters = new Filters(store, events, closing, clock, isOff)
+  const retries = new Retries(store.servers, events, closing)
+  const filters = new Filters(store, events, closing, retries, clock, isOff)
   const limiter = new LoadLimiter(maxConcurrent, maxQueued)
   const fallback = new Fallback(clock, hotness, deps.maxStaleMs)
   const runner = new Runner({
@@ -110,7 +112,7 @@ export function openEntries(deps: EntryDeps, openStore = onRedis): EntryServices
     clock,
     closing,
   })
-  const deletions = new Deletions(store, states, tier, events, closing, clock)
+  const deletions = new Deletions(store, states, tier, events, retries, clock)
   const hasCopies = () => copies.hasMadeAny && tier.size > 0
   const mayServe = () => hasCopies() && coherence.links.all().some((link) => !link.isPausedPastLease)
   const journal: Journal = new Journal(store.journal, clock, mayServe, (intent) =>
@@ -146,6 +148,7 @@ export function openEntries(deps: EntryDeps, openStore = onRedis): EntryServices
     async close() {
       await closing.close()
       journal.close()
+      await retries.finish()
       store.close()
       runner.loads.onChange(undefined)
     },

@@ -2,12 +2,11 @@ import type { Clock } from '../../base/clock.js'
 import type { Events } from '../../base/events.js'
 import { type Identity, isSameProcess } from '../../driver/identity.js'
 import { isRefusal } from '../../driver/refusal.js'
-import type { Closing } from '../closing.js'
 import { UnconfirmedError } from '../errors.js'
 import type { BloomBits } from '../store/bits.js'
 import type { Servers } from '../store/store.js'
-import { AT_RISK_MS } from '../write/recent-writes.js'
-import { retrying } from '../write/retries.js'
+import { RecentWrites } from '../write/recent-writes.js'
+import type { Retries } from '../write/retries.js'
 
 const MAX_IDS = 100_000
 const IDS_PER_RETRY = 1000
@@ -24,30 +23,26 @@ export class Additions {
   readonly #bits: BloomBits
   readonly #events: Events
   readonly #retryLater: () => void
-  readonly #clock: Clock
+  readonly #servers: Servers
   /** The ids whose addition Redis has not confirmed. */
   readonly #pending = new Set<string>()
-  /**
-   * The ids that Redis has confirmed, oldest first, with their times. `#overflowAt` is the time of the newest
-   * one that has been dropped from here.
-   */
-  readonly #recent = new Map<string, number>()
-  #overflowAt = Number.NEGATIVE_INFINITY
-  #lastAt = 0
+  readonly #recent: RecentWrites
   #server: Identity | undefined
   /** Set when additions may have been lost and cannot be repeated. */
   #mustDeleteFilter = false
 
-  constructor(bits: BloomBits, servers: Servers, events: Events, closing: Closing, clock: Clock) {
+  constructor(bits: BloomBits, servers: Servers, events: Events, retries: Retries, clock: Clock) {
     this.#bits = bits
     this.#events = events
-    this.#clock = clock
+    this.#servers = servers
+    this.#recent = new RecentWrites(clock)
     this.#server = servers.of(bits.key)
     servers.onServer((server, owns) => owns(bits.key) && this.#repeatOnNewServer(server))
-    servers.onChange(() => this.#recent.size > 0 && servers.open(bits.key))
-    this.#retryLater = retrying(closing, {
+    servers.onChange(() => this.#recent.samples.length > 0 && servers.open(bits.key))
+    this.#retryLater = retries.add({
       isPending: () => this.#mustDeleteFilter || this.#pending.size > 0,
       attempt: () => this.#retry(),
+      keysAtRisk: () => this.#recent.samplesAtRisk.map(() => bits.key),
     })
   }
 
@@ -66,26 +61,19 @@ export class Additions {
 
   async #send(texts: string[]): Promise<void> {
     await this.#bits.add(texts)
-    this.#lastAt = this.#clock.now()
-    for (const text of texts) {
-      this.#recent.delete(text)
-      this.#recent.set(text, this.#lastAt)
-    }
-    for (const [text, at] of this.#recent) {
-      if (at >= this.#lastAt - AT_RISK_MS && this.#recent.size <= MAX_IDS) break
-      this.#recent.delete(text)
-      this.#overflowAt = at
-    }
+    const server = this.#servers.of(this.#bits.key)
+    for (const text of texts) this.#recent.add(text, server)
   }
 
   #repeatOnNewServer(server: Identity): void {
     const before = this.#server
     this.#server = server
     if (before === undefined || isSameProcess(before, server)) return
+    const { names, matches } = this.#recent.takeWritesAtRisk(server, () => true)
     // Where INFO is denied, the filter's scripts cannot tell that the server has changed, so it is deleted
     // here.
-    this.#mustDeleteFilter ||= server.runId === undefined || this.#overflowAt >= this.#lastAt - AT_RISK_MS
-    this.#tryAgain([...this.#recent.keys()])
+    this.#mustDeleteFilter ||= server.runId === undefined || matches !== undefined
+    this.#tryAgain(names)
   }
 
   #tryAgain(texts: string[]): void {
@@ -111,7 +99,6 @@ export class Additions {
     }
     if (!this.#mustDeleteFilter || (await this.#bits.remove().catch(() => undefined)) === undefined) return
     this.#mustDeleteFilter = false
-    this.#overflowAt = Number.NEGATIVE_INFINITY
     this.#pending.clear()
     this.#events.fail(
       'BLOOM_DROPPED',

@@ -20,6 +20,8 @@ const MAX_FAMILIES = 10_000
 const NO_SERVERS: Servers = {
   down: 0,
   problem: undefined,
+  mayFailOver: false,
+  replicated: async () => {},
   open: () => undefined,
   of: () => undefined,
   isInStepWith: () => false,

@@ -1,7 +1,8 @@
 import type { Commands } from '../../driver/commands.js'
 import type { Servers } from '../store/store.js'
+import type { Replicas } from './replicas.js'
 
-export function serversOf(commands: Commands): Servers {
+export function serversOf(commands: Commands, replicas: Replicas): Servers {
   const { topology } = commands
   return {
     get problem() {
@@ -10,6 +11,10 @@ export function serversOf(commands: Commands): Servers {
     get down() {
       return commands.openBreakers
     },
+    get mayFailOver() {
+      return replicas.mayFailOver
+    },
+    replicated: (names) => replicas.confirm(names),
     open: (name) => commands.open(name),
     of: (name) => commands.serverOf(name),
     isInStepWith: (node, server) => commands.isInStepWith(node, server),

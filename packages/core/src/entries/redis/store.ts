@@ -14,6 +14,7 @@ import { RedisClaims } from './claims.js'
 import { journalStoreOf } from './journal.js'
 import { LiveVersions } from './live-versions.js'
 import { InvalidationPublisher } from './publisher.js'
+import { Replicas } from './replicas.js'
 import { serversOf } from './servers.js'
 import { Sweeps } from './sweeps.js'
 import { TagLog } from './tag-log.js'
@@ -36,6 +37,7 @@ export class RedisStore implements EntryStore {
   readonly #sweeps: Sweeps
   readonly #publisher: InvalidationPublisher
   readonly #tagLog: TagLog
+  readonly #replicas: Replicas
 
   constructor({ prefix, topology, timeoutMs, own, tier, events, clock }: StoreDeps) {
     const commands = new Commands(topology, clock, events, timeoutMs)
@@ -44,7 +46,8 @@ export class RedisStore implements EntryStore {
     this.reads = new MgetBatcher(commands)
     this.#publisher = new InvalidationPublisher(commands, tier, events)
     this.claims = new RedisClaims(prefix, commands, this.#publisher)
-    this.servers = serversOf(commands)
+    this.#replicas = new Replicas(prefix, commands)
+    this.servers = serversOf(commands, this.#replicas)
     this.journal = journalStoreOf(prefix, commands)
     this.#versions = new Versions(prefix, commands, own, clock)
     this.#liveVersions = new LiveVersions(prefix, commands, clock)
@@ -173,6 +176,7 @@ export class RedisStore implements EntryStore {
   }
 
   close(): void {
+    this.#replicas.close()
     this.#commands.close()
   }
 

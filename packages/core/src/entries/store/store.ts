@@ -113,6 +113,13 @@ export interface Servers {
   readonly down: number
   /** Why some of the store's commands are failing, while they are. */
   readonly problem: string | undefined
+  /** Whether a master that fails may be replaced by a replica, which the app's client would then follow. */
+  readonly mayFailOver: boolean
+  /**
+   * Resolves once every write that these names' servers have confirmed is on their replicas, if they have any. It
+   * rejects if a replica is behind, or a master is down or being replaced.
+   */
+  replicated(names: string[]): Promise<void>
   /** Connects to the name's server, unless that is connected or known to be down. The result never rejects. */
   open(name: string): Promise<unknown> | undefined
   /** The server that answers for this name, once it has said. */

@@ -3,14 +3,13 @@ import type { Events } from '../../base/events.js'
 import { At } from '../../codec/envelope.js'
 import type { Identity } from '../../driver/identity.js'
 import type { LocalTier } from '../../local/tier.js'
-import type { Closing } from '../closing.js'
 import { UnconfirmedError } from '../errors.js'
 import { isFamilyVersion, isTagVersion, RESERVED } from '../keys.js'
 import { underOtherVersions } from '../store/members.js'
 import type { EntryStore } from '../store/store.js'
 import type { KeyStates } from './key-states.js'
 import { RecentWrites } from './recent-writes.js'
-import { retrying } from './retries.js'
+import type { Retries } from './retries.js'
 import type { Range } from './unconfirmed.js'
 
 /** This many entries, together with their plain keys, fill one invalidation message. */
@@ -29,13 +28,15 @@ export class Deletions {
   readonly #events: Events
   readonly #recent: RecentWrites
   readonly #retryLater: () => void
+  /** Resolves once the sets that a new server may have lost have been checked. */
+  #setsChecked: Promise<unknown> | undefined
 
   constructor(
     store: EntryStore,
     states: KeyStates,
     tier: LocalTier,
     events: Events,
-    closing: Closing,
+    retries: Retries,
     clock: Clock,
   ) {
     this.#store = store
@@ -50,14 +51,10 @@ export class Deletions {
     events.on('serving', connectToServers)
     servers.onChange(connectToServers)
     const { unconfirmed } = states
-    this.#retryLater = retrying(closing, {
+    this.#retryLater = retries.add({
       isPending: () => unconfirmed.size > 0,
       attempt: () => this.#retry(),
-      onLost: () =>
-        events.fail(
-          'INVALIDATIONS_LOST',
-          `The cache closed with ${unconfirmed.size} invalidations unconfirmed`,
-        ),
+      keysAtRisk: () => this.#recent.samplesAtRisk,
     })
   }
 
@@ -176,8 +173,8 @@ export class Deletions {
    */
   #repeatLostWrites(server: Identity, owns: (name: string) => boolean, address: string): void {
     const { reads, prefix } = this.#store
-    const { deletions, sets, matches } = this.#recent.takeWritesAtRisk(server, owns)
-    for (const name of deletions) this.deleteLater(name)
+    const { names: deleted, sets, matches } = this.#recent.takeWritesAtRisk(server, owns)
+    for (const name of deleted) this.deleteLater(name)
     if (matches) {
       this.#sweepLater({ prefix, matches })
       this.#events.fail(
@@ -194,7 +191,9 @@ export class Deletions {
         else if (found !== null) this.deleteLater(name)
       }
     }
-    if (names.length > 0) void this.#states.during(names, checkSets)
+    if (names.length === 0) return
+    const checked = this.#states.during(names, checkSets)
+    this.#setsChecked = Promise.all([this.#setsChecked, checked]).then(() => {})
   }
 
   /**
@@ -202,6 +201,7 @@ export class Deletions {
    * the queue, so one dead node does not block the others.
    */
   async #retry(): Promise<void> {
+    await this.#setsChecked
     const { names, ranges } = this.#states.unconfirmed
     for (let before = Number.POSITIVE_INFINITY; names.size < before; ) {
       before = names.size

@@ -6,7 +6,7 @@ import { NameFilter } from './name-filter.js'
 const MAX_WRITES = 10_000
 const MAX_CHARACTERS = 2 << 20
 /** Longer than a master that is cut off goes on taking writes, at the default time-outs of Sentinel and Cluster. */
-export const AT_RISK_MS = 60_000
+const AT_RISK_MS = 60_000
 
 /** The writes that one server process has confirmed. */
 interface ServerWrites {
@@ -27,7 +27,8 @@ interface Write {
 
 /** The writes that a new server may have lost. */
 export interface WritesAtRisk {
-  deletions: string[]
+  /** The keys that were deleted, or the ids that were added. */
+  names: string[]
   /** The keys that were set, each with the write id that its entry should have. */
   sets: Map<string, string>
   /** Set if more writes are at risk than are remembered by name. It tells a scan which keys to delete. */
@@ -35,8 +36,8 @@ export interface WritesAtRisk {
 }
 
 /**
- * Remembers this instance's latest sets and invalidations. Redis replicates asynchronously, so a failover can
- * undo a write that it has confirmed:
+ * Remembers this instance's latest sets and invalidations, or its additions to one Bloom filter. Redis replicates
+ * asynchronously, so a failover can undo a write that it has confirmed:
  *   1. The master deletes a key, and replies.
  *   2. It dies before the deletion reaches its replica.
  *   3. The replica takes over, and still has the key.
@@ -61,7 +62,13 @@ export class RecentWrites {
     return Array.from(this.#byServer.values(), ({ lastName }) => lastName)
   }
 
-  /** Call it when `server` has confirmed a write: with a `token` a set, and otherwise a deletion. */
+  /** Like `samples`, for the servers whose latest write is recent enough for a failover to undo. */
+  get samplesAtRisk(): string[] {
+    const from = this.#clock.now() - AT_RISK_MS
+    return [...this.#byServer.values()].filter(({ lastAt }) => lastAt >= from).map(({ lastName }) => lastName)
+  }
+
+  /** Call it when `server` has confirmed a write: with a `token` a set, and otherwise one that is safe to repeat. */
   add(name: string, server: Identity | undefined, token?: string): void {
     const at = this.#clock.now()
     const serverWrites = this.#byServer.get(server) ?? this.#begin(server)
@@ -78,7 +85,7 @@ export class RecentWrites {
 
   /** `server` now answers for the keys that it `owns`. Forgets the writes that are in doubt, and returns them. */
   takeWritesAtRisk(server: Identity, owns: (name: string) => boolean): WritesAtRisk {
-    const atRisk: WritesAtRisk = { deletions: [], sets: new Map(), matches: undefined }
+    const atRisk: WritesAtRisk = { names: [], sets: new Map(), matches: undefined }
     const startedAt = this.#clock.now() - (server.uptimeMs ?? Number.POSITIVE_INFINITY)
     const isOther = (serverWrites: ServerWrites) => !isSameProcess(serverWrites.server, server)
     // Redis gives its uptime in whole seconds.
@@ -88,7 +95,7 @@ export class RecentWrites {
       if (!isOther(serverWrites) || !owns(name)) continue
       this.#writes?.delete(name)
       if (at < atRiskFrom(serverWrites)) continue
-      if (token === undefined) atRisk.deletions.push(name)
+      if (token === undefined) atRisk.names.push(name)
       else atRisk.sets.set(name, token)
     }
     const filters = this.#filters
