@@ -27,6 +27,7 @@ import type { EntryReader } from './store/reader.js'
 import type { EntryStore } from './store/store.js'
 import type { Journal } from './write/journal.js'
 import type { KeyStates } from './write/key-states.js'
+import { isInsideWrite } from './write/scope.js'
 
 export interface EntriesDeps {
   store: EntryStore
@@ -66,7 +67,7 @@ export class Entries {
 
   /** One key's value. `held` is its copy, if it has one. */
   one(key: string, held: HeldEntry | undefined, call: Call): Promise<unknown> {
-    const { store, copies, tier, isBypassed } = this.#deps
+    const { store, copies, tier } = this.#deps
     const { settings, signal } = call
     signal?.throwIfAborted()
     const versions = call.versionsOf(held ? key : checkKey(key))
@@ -75,7 +76,7 @@ export class Entries {
     if (call.loader && hasObjectText(key)) return this.#loadUnshared(new Request(call), lookup)
     const readFromStore = () => this.#countAndRead(new Request(call), [lookup])
     const { fence } = tier
-    const pending = isBypassed() ? undefined : copies.pendingFor(key, lookup.name)
+    const pending = this.#bypasses(call) ? undefined : copies.pendingFor(key, lookup.name)
     if (pending === undefined) return readFromStore()
     return unlessAborted(pending, signal).then(() => {
       const arrived = heldEntry(tier, key, undefined, fence)
@@ -85,7 +86,7 @@ export class Entries {
 
   /** The keys' values, in order. */
   many(keys: readonly unknown[], call: Call): unknown[] | Promise<unknown[]> {
-    const { store, copies, tier, clock, closing, isBypassed } = this.#deps
+    const { store, copies, tier, clock, closing } = this.#deps
     const { preload, versionsOf, settings, signal } = call
     if (preload) closing.checkOpen()
     signal?.throwIfAborted()
@@ -105,7 +106,7 @@ export class Entries {
     const readFromStore = (rest: KeyLookup[]) =>
       this.#countAndRead(new Request(call, values), rest) as Promise<unknown[]>
     const { fence } = tier
-    const pending = preload || isBypassed() ? undefined : copies.pendingForAll(lookups)
+    const pending = preload || this.#bypasses(call) ? undefined : copies.pendingForAll(lookups)
     if (pending === undefined) return readFromStore(lookups)
     return unlessAborted(pending, signal).then(() => {
       const rest = lookups.filter(({ key, versions, place }) => {
@@ -142,9 +143,9 @@ export class Entries {
    * finish the invalidations of any instance that died. A key that may be held is read as a fill.
    */
   #readStore(request: Request, lookups: KeyLookup[]): Promise<unknown> {
-    const { reader, states, journal, runner, copies, isBypassed } = this.#deps
+    const { reader, states, journal, runner, copies } = this.#deps
     const { preload, settings } = request.call
-    if (!preload && isBypassed()) return this.#bypass(request, lookups)
+    if (this.#bypasses(request.call)) return this.#bypass(request, lookups)
     request.arrivedAt = runner.loads.logicalTime
     const read = (some: KeyLookup[], next: () => unknown) => {
       if (!preload)
@@ -163,6 +164,11 @@ export class Entries {
     }
     const [recovering, writing] = [journal.watch(), states.before(lookups)]
     return recovering || writing ? Promise.all([recovering, writing]).then(readAll) : readAll()
+  }
+
+  /** Whether the call runs its own loader, and stores and shares nothing. */
+  #bypasses({ loader, preload }: Call): boolean {
+    return !preload && (this.#deps.isBypassed() || (loader !== undefined && isInsideWrite()))
   }
 
   /**

@@ -2,6 +2,7 @@ import type { Copier } from '../codec/copier.js'
 import type { Stamp } from '../codec/envelope.js'
 import type { LocalTier } from '../local/tier.js'
 import { publishRead } from '../protocol/diagnostics.js'
+import { isInsideWrite } from './write/scope.js'
 
 /** The copy of an entry. */
 export class HeldEntry {
@@ -55,9 +56,10 @@ export class HeldEntry {
 
 /**
  * The hit path: returns the key's copy if it may be served. A copy with tags or a family is served only while
- * the local copies of those versions still match its stamps.
+ * the local copies of those versions still match its stamps. None is served inside an app's write.
  */
 export function heldEntry(tier: LocalTier, key: string, now?: number, fence?: number): HeldEntry | undefined {
+  if (isInsideWrite()) return undefined
   const held = tier.entry(key, now, fence)?.value as HeldEntry | undefined
   // The copy of a version is a string, with no stamps.
   const stamps = held?.stamps

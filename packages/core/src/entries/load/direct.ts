@@ -4,9 +4,9 @@ import type { KeyLookup } from '../key-lookup.js'
 import type { Runner } from './runner.js'
 
 /**
- * Loads for one caller while the cache is off or closed, and resolves to the encoded values by key. The
- * concurrency limit and the loader's context still apply. Nothing is claimed, stored or shared, so the result
- * cannot be served later.
+ * Loads for one caller, as when the cache is off or the caller is inside a write, and resolves to the encoded
+ * values by key. The concurrency limit and the loader's context still apply. Nothing is claimed, stored or
+ * shared, so the result cannot be served later.
  */
 export async function loadDirectly(
   runner: Runner,

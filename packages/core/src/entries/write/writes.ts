@@ -17,6 +17,7 @@ import { stampsOf } from '../store/versions.js'
 import type { Deletions } from './deletions.js'
 import type { Intent, Journal } from './journal.js'
 import type { KeyStates } from './key-states.js'
+import { runAsWrite } from './scope.js'
 
 export interface Write {
   key: string
@@ -133,7 +134,7 @@ export class Writes {
     return closing.keepOpenFor(async () => {
       const end = await journal.record(intent)
       try {
-        return await write()
+        return await runAsWrite(write)
       } finally {
         const repeated = intent.againMs === undefined ? undefined : deferred<boolean>()
         const isConfirmed = await this.invalidate(intent, confirm, repeated?.resolve).then(() => true, report)
