@@ -71,6 +71,7 @@ export class Family<Key extends Id = Id, T = unknown, Value = unknown> {
     const own = [familyVersion(name)]
     const tagged = versionsOfTags(options.tags)
     this.#versionsOf = options.tags ? (id) => own.concat(tagged(id)) : () => own
+    writes.families.add(name, this.#suffix)
   }
 
   /** The member's key, as `cache.invalidate`, `cache.entryKey` and rules know it. */

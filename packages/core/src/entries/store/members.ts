@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { familyVersion, MAX_LABEL_LENGTH, RESERVED } from '../keys.js'
 import type { EntryStore } from './store.js'
 import { expectsList } from './versions.js'
@@ -7,6 +8,7 @@ import { expectsList } from './versions.js'
  * are grouped by the text before the first one.
  */
 const MEMBER = /^([^:]*):.*:v(\d+)$/s
+const MAX_DECLARED = 10_000
 
 interface Member {
   key: string
@@ -17,6 +19,30 @@ interface Member {
 export function memberOf(key: string): Member | undefined {
   const [, family, version] = MEMBER.exec(key) ?? []
   return family === undefined || version === undefined ? undefined : { key, family, version }
+}
+
+/** The families that this cache has declared, so that `invalidate('product:42')` also reaches `product:42:v1`. */
+export class DeclaredFamilies {
+  /** The end of each family's keys, by its name. It has a limit because an app may build names from ids. */
+  readonly #suffixes = new LRUCache<string, string>({ maxSize: MAX_DECLARED, sizeCalculation: () => 1 })
+
+  add(name: string, suffix: string): void {
+    this.#suffixes.set(name, suffix)
+  }
+
+  /** These ids, and the members' keys that they would be with a version at the end. */
+  withMembers(ids: string[]): string[] {
+    if (this.#suffixes.size === 0) return ids
+    const all = new Set(ids)
+    for (const id of ids) {
+      if (memberOf(id)) continue
+      for (const name of possibleNames(`${id}:`)) {
+        const suffix = this.#suffixes.get(name)
+        if (suffix) all.add(id + suffix)
+      }
+    }
+    return [...all]
+  }
 }
 
 /** The ids that must be deleted with these keys, so that a write reaches the same members under every `version`. */

@@ -12,6 +12,7 @@ import { RESERVED, withPlainKeys } from '../keys.js'
 import { lifetimeOf, longestLifeOf } from '../lifetime.js'
 import type { Fallback } from '../load/fallback.js'
 import type { EntrySettings } from '../options.js'
+import { DeclaredFamilies } from '../store/members.js'
 import type { EntryStore } from '../store/store.js'
 import { stampsOf } from '../store/versions.js'
 import type { Deletions } from './deletions.js'
@@ -43,6 +44,7 @@ export interface WritesDeps {
 
 /** Sets and invalidations. Each resolves when Redis has confirmed it, and otherwise rejects and keeps trying. */
 export class Writes {
+  readonly families = new DeclaredFamilies()
   readonly #deps: WritesDeps
 
   constructor(deps: WritesDeps) {
@@ -90,12 +92,13 @@ export class Writes {
    * whether Redis confirmed the second invalidation.
    */
   async invalidate(
-    { ids, againMs, additions }: Intent,
+    { ids: given, againMs, additions }: Intent,
     confirm: boolean,
     onRepeated?: (isConfirmed: boolean) => void,
   ): Promise<void> {
     const { store, deletions, filters, hotness, coherence, closing } = this.#deps
     closing.checkOpen()
+    const ids = this.families.withMembers(given)
     for (const id of ids) if (!id.startsWith(RESERVED)) hotness.write(id)
     const names = ids.map((id) => store.prefix + id)
     if (againMs !== undefined) this.#repeat(names, againMs, onRepeated)
@@ -132,7 +135,7 @@ export class Writes {
       return false
     }
     return closing.keepOpenFor(async () => {
-      const end = await journal.record(intent)
+      const end = await journal.record({ ...intent, ids: this.families.withMembers(intent.ids) })
       try {
         return await runAsWrite(write)
       } finally {
