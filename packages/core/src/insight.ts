@@ -80,7 +80,6 @@ export interface Stats {
 }
 
 export interface InsightParts extends ReasonParts {
-  app: string
   clock: Clock
   events: Events
   policy: Policy
@@ -178,6 +177,7 @@ export class Insight {
     const bypass = this.#reasons.bypassOf(id)
     if (held) return bypass ? `it is held, but ${bypass}` : 'it is held'
     if (isTooLong(id)) return `its name is over ${MAX_KEY_BYTES} bytes, so it is not counted`
+    if (this.#reasons.isFillingEntry(id)) return 'a copy of its entry is being filled'
     const ruled = this.#reasons.ofPolicy(id)
     if (ruled) return ruled.words
     if (tier.writes.has(id) || tier.writes.has(entryName(app, id))) return 'a write to it is pending'

@@ -2,9 +2,11 @@ import type { Coherence } from './coherence/coherence.js'
 import type { RecentReads } from './hotness/counter.js'
 import type { Hotness, PolicyObstacle } from './hotness/hotness.js'
 import type { LocalTier } from './local/tier.js'
+import { entryName } from './protocol/keys.js'
 import type { Reason } from './protocol/obstacles.js'
 
 export interface ReasonParts {
+  app: string
   hotness: Hotness
   tier: LocalTier
   coherence: Coherence
@@ -15,7 +17,7 @@ export interface ReasonParts {
 export const POLICY_WORDS: Record<PolicyObstacle, string> = {
   observing: "the cache is in 'observe' mode",
   off: "the cache is in 'off' mode",
-  'no rule': 'no rule matches it, so only its getOrLoad entry could be held',
+  'no rule': 'no rule matches it, so cache.client will not hold it; an entry needs no rule, only more reads',
   'local: false': 'its rule says local: false',
   banned: 'an operator has banned it',
   'not hot': 'it is not hot',
@@ -71,6 +73,12 @@ export class Reasons {
     if (changes > 0 && absorbed * 2 < client + entry)
       return { obstacle: 'write-hot', words: POLICY_WORDS['write-hot'] }
     return reason ?? { obstacle: 'filling', words: FILLING }
+  }
+
+  /** Whether a read that is to become the copy of the key's entry is in flight, as it is just after a load. */
+  isFillingEntry(id: string): boolean {
+    const { app, tier } = this.#parts
+    return tier.fills.of(entryName(app, id)).some(({ isVoid }) => !isVoid)
   }
 
   #kindOf(id: string): 'entry' | 'client' {

@@ -30,3 +30,32 @@ test.each([
   expect([await basketOf({ id: 'ann' }), await basketOf({ id: 'bob' })]).toEqual(['ann', 'bob'])
   expect(errors.map(({ code }) => code)).toEqual(['INVALID_OPTION'])
 })
+
+test.each([
+  ['invalidate', (cache, key) => cache.invalidate(key)],
+  ['invalidateAfter', (cache, key) => cache.invalidateAfter(key, () => {})],
+])("%s reaches a family's member by its key without the version", async (_, invalidate) => {
+  const { instance } = await setUp()
+  const [cache, newer] = [await instance(), await instance()]
+  const options = { ...TTL, load: () => 'old' }
+  const families = [
+    cache.family('shop:product', options),
+    newer.family('shop:product', { ...options, version: 2 }),
+  ]
+  for (const family of families) await family.getMany([42, 43])
+  await cache.set('shop:banner:v1', 'kept', TTL)
+
+  await invalidate(cache, ['shop:product:42', 'shop:banner'])
+
+  const keys = ['product:42:v1', 'product:42:v2', 'product:43:v1', 'banner:v1']
+  const left = await Promise.all(keys.map((key) => cache.get(`shop:${key}`)))
+  expect(left).toEqual([undefined, undefined, 'old', 'kept'])
+})
+
+test('explain() does not ask for a rule for an entry that has just been loaded', async () => {
+  const cache = await (await setUp()).instance()
+  await cache.getOrLoad('user:7', () => 'row', TTL)
+  expect(cache.explain('user:7').reason).toMatch(/^(it is held|a copy of its entry is being filled)$/)
+  await cache.invalidate('user:7')
+  expect(cache.explain('user:7').reason).toMatch(/an entry needs no rule/)
+})
