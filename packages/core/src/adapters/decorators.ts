@@ -1,15 +1,50 @@
 import { checkFunction } from '../base/check.js'
+import type { Cached, Frozen } from '../codec/cached.js'
 import { cachedCall, type Reader, type WrapOptions } from '../entries/wrap.js'
 
 type AsyncMethod<This> = (this: This, ...args: never) => Promise<unknown>
 
-/** A decorator of async methods, both as the standard has it and under `experimentalDecorators`. */
-export interface AsyncMethodDecorator<This> {
+/**
+ * A decorator cannot change its method's type, so it refuses a method whose result the cache would change. This is
+ * `unknown` for such a method, and otherwise `never`. Every known type is assignable to its `Frozen`, so that test
+ * only leaves this unresolved, and so matching nothing, where the result depends on a class's type parameter.
+ */
+type IfChanged<Method> = Method extends (...args: never) => Promise<infer Value>
+  ? [Value] extends [Frozen<Value>]
+    ? [Cached<Value>] extends [Value]
+      ? never
+      : unknown
+    : never
+  : never
+
+/** No method is assignable to this, so the compiler prints it with its message. */
+interface CompileError<Message> {
+  message: Message
+}
+
+type ResultChanges =
+  'The cache would turn this result into plain data. Return plain data, or register its classes in CachedClasses'
+
+/** A decorator that caches an async method, under `experimentalDecorators`. */
+export interface ExperimentalCacheDecorator<This> {
+  <Method extends AsyncMethod<This>>(
+    prototype: object & IfChanged<Method>,
+    name: string | symbol,
+    descriptor: TypedPropertyDescriptor<Method>,
+  ): CompileError<ResultChanges>
   <Method extends AsyncMethod<This>>(
     prototype: object,
     name: string | symbol,
     descriptor: TypedPropertyDescriptor<Method>,
   ): TypedPropertyDescriptor<Method>
+}
+
+/** A decorator of async methods, both as the standard has it and under `experimentalDecorators`. */
+export interface AsyncMethodDecorator<This> extends ExperimentalCacheDecorator<This> {
+  <Method extends AsyncMethod<This>>(
+    method: Method & IfChanged<Method>,
+    context: ClassMethodDecoratorContext<This>,
+  ): CompileError<ResultChanges>
   <Method extends AsyncMethod<This>>(method: Method, context: ClassMethodDecoratorContext<This>): Method
 }
 
@@ -41,7 +76,7 @@ export function replaceMethod<Method extends object>(
 
 /**
  * Caches an async method's results. `cache` is a cache, or a function that finds one on the instance. A decorator
- * cannot change the method's type, so declare it to return plain data or registered classes.
+ * cannot change the method's type, so it compiles only if that returns plain data or registered classes.
  */
 export function cached<This, Args extends unknown[]>(
   cache: Reader | ((self: This) => Reader),

@@ -8,7 +8,7 @@ import { type Client, isClient } from '../driver/client.js'
 import { type InvalidateOptions, parseInvalidateOptions } from '../entries/options.js'
 import { cachedCall, type WrapOptions } from '../entries/wrap.js'
 import type { HotCacheOptions } from '../options.js'
-import { type MetadataApi, replaceMethod } from './decorators.js'
+import { type ExperimentalCacheDecorator, type MetadataApi, replaceMethod } from './decorators.js'
 
 export { HotCache }
 
@@ -88,8 +88,9 @@ type Decorator = <Method extends (...args: never) => Promise<unknown>>(
 /** Caches the results of a provider's or a controller's async method, as `cache.wrap` does for a function. */
 export function Cacheable<Args extends unknown[], This = unknown>(
   options: WrapOptions<Args, This>,
-): Decorator {
-  return decorator('Cacheable', (method, cacheOf) => cachedCall(cacheOf, method, options))
+): ExperimentalCacheDecorator<never> {
+  const decorate = decorator('Cacheable', (method, cacheOf) => cachedCall(cacheOf, method, options))
+  return decorate as ExperimentalCacheDecorator<never>
 }
 
 /** Runs an async method as the write of `cache.invalidateAfter`. */
