@@ -60,6 +60,7 @@ export function tagVersions(tags: unknown): string[] {
 }
 
 export const isTagVersion = (id: string) => id.startsWith(`${RESERVED}tag:`)
+export const tagOf = (id: string) => (isTagVersion(id) ? id.slice(`${RESERVED}tag:`.length) : undefined)
 export const isFamilyVersion = (id: string) => id.startsWith(familyVersion(''))
 
 export function familyVersion(name: string): string {

@@ -18,6 +18,7 @@ import { Runner } from './load/runner.js'
 import type { CacheAsideSettings } from './options.js'
 import { Preloader } from './preload.js'
 import { RedisStore } from './redis/store.js'
+import { mayPublishChange } from './secret-names.js'
 import type { StoreDeps } from './store/deps.js'
 import { EntryReader } from './store/reader.js'
 import type { EntryStore } from './store/store.js'
@@ -33,7 +34,7 @@ export interface EntryDeps {
   topology: Topology
   tier: LocalTier
   hotness: Hotness
-  policy: Pick<Policy, 'mode'>
+  policy: Pick<Policy, 'mode' | 'mayBroadcast' | 'ruleFor'>
   coherence: Coherence
   events: Events
   clock: Clock
@@ -95,7 +96,17 @@ export function openEntries(deps: EntryDeps, openStore = onRedis): EntryServices
   const isOff = () => deps.policy.mode === 'off'
   const isBypassed = () => isOff() || closing.isClosed
   const states = new KeyStates(prefix, tier, redisTimeoutMs)
-  const store = openStore({ prefix, topology, timeoutMs: redisTimeoutMs, own: states, tier, events, clock })
+  const mayPublish = mayPublishChange(prefix, deps.policy, coherence.links)
+  const store = openStore({
+    prefix,
+    topology,
+    timeoutMs: redisTimeoutMs,
+    own: states,
+    tier,
+    mayPublish,
+    events,
+    clock,
+  })
   const reader = new EntryReader(prefix, store.reads, states, events)
   const copies = new EntryCopies({ prefix, tier, hotness, coherence, store, codec, states })
   const retries = new Retries(store.servers, events, closing)

@@ -130,7 +130,8 @@ export class RedisClaims implements Claims {
 
   /**
    * Runs a script over the items in groups of `size`. The script replies with the positions of the keys whose
-   * change other instances should hear of.
+   * change other instances should hear of. A position is negative if nobody waits for its key, so that a secret
+   * name can be withheld.
    */
   async #each<Item extends Claimed>(
     script: Script,
@@ -140,14 +141,19 @@ export class RedisClaims implements Claims {
     publishes: boolean,
   ): Promise<void> {
     const changed: string[] = []
+    const shown: string[] = []
     const runs = await Promise.allSettled(
       this.#commands.groupForWrite(items, nameOf, size).map(async (group) => {
         const names = group.map(nameOf)
         const positions = (await this.#commands.run(script, names, argsOf(group))) as number[]
-        for (const position of positions) changed.push(names[position - 1] as string)
+        for (const position of positions) {
+          const name = names[Math.abs(position) - 1] as string
+          changed.push(name)
+          if (position > 0 || this.#publisher.mayPublish(name)) shown.push(name)
+        }
       }),
     )
-    if (publishes && changed.length > 0) await this.#publisher.dropAndPublish(changed)
+    if (publishes && changed.length > 0) await this.#publisher.dropAndPublish(changed, shown)
     for (const run of runs) if (run.status === 'rejected') throw run.reason
   }
 }

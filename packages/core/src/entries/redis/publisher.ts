@@ -7,24 +7,26 @@ import { invalidationChannel } from '../../protocol/invalidation.js'
 
 /** Publishes the names of changed keys, which drops their copies and wakes their waiters everywhere. */
 export class InvalidationPublisher {
+  readonly mayPublish: (name: string) => boolean
   readonly #commands: Commands
   readonly #tier: LocalTier
   readonly #events: Events
   #denied = false
 
-  constructor(commands: Commands, tier: LocalTier, events: Events) {
+  constructor(commands: Commands, tier: LocalTier, events: Events, mayPublish: (name: string) => boolean) {
+    this.mayPublish = mayPublish
     this.#commands = commands
     this.#tier = tier
     this.#events = events
   }
 
   /**
-   * Drops the local copies and publishes the names, ignoring a failure. Use it only where a lost message does
+   * Drops the local copies and publishes `shown`, ignoring a failure. Use it only where a lost message does
    * no harm, because copies expire and waiters time out without it.
    */
-  async dropAndPublish(names: string[]): Promise<void> {
+  async dropAndPublish(names: string[], shown = names): Promise<void> {
     for (const name of names) this.#tier.drop(name)
-    await this.publish(names).catch(() => {})
+    await this.publish(shown).catch(() => {})
   }
 
   /** Rejects if Redis does not confirm it. */

@@ -95,19 +95,21 @@ export const RENEW = new Script(`${PRELUDE}${READ_HEAD}
  * only for callers who are waiting. If there are any, it is written for a moment, dated as long expired so
  * that nobody else uses it.
  *
- * Replies with the positions of the keys to publish, where a value was replaced or somebody may be waiting.
+ * Replies with the positions of the keys that somebody may be waiting for, and with the negated positions of those
+ * where a value was only replaced. A lost claim may have waiters still, if what removed it was not published.
  */
 export const STORE = new Script(`${PRELUDE}${READ_HEAD}
   local nobody, announce = string.rep('\\0', ${TOKEN_LENGTH}), {}
   local head = header(nobody, 0, 0)
   for i, key in ipairs(KEYS) do
     local ttl, tail = ARGV[2 * i], ARGV[2 * i + 1]
-    local id, holder, _, awaited, bare = read(key)
+    local _, holder, _, awaited, bare = read(key)
     if holder ~= token then
     elseif ttl == '' then redis.call('SET', key, head .. tail)
     elseif ttl ~= '0' then redis.call('SET', key, head .. tail, 'PX', ttl)
     elseif awaited == 1 then redis.call('SET', key, header(nobody, 0, 0, 0) .. tail, 'PX', ${HAND_OVER_MS})
     else redis.call('UNLINK', key) end
-    if not id or (holder == token and (awaited == 1 or not bare)) then announce[#announce + 1] = i end
+    if holder ~= token or awaited == 1 then announce[#announce + 1] = i
+    elseif not bare then announce[#announce + 1] = -i end
   end
   return announce`)

@@ -39,12 +39,12 @@ export class RedisStore implements EntryStore {
   readonly #tagLog: TagLog
   readonly #replicas: Replicas
 
-  constructor({ prefix, topology, timeoutMs, own, tier, events, clock }: StoreDeps) {
+  constructor({ prefix, topology, timeoutMs, own, tier, mayPublish, events, clock }: StoreDeps) {
     const commands = new Commands(topology, clock, events, timeoutMs)
     this.prefix = prefix
     this.#commands = commands
     this.reads = new MgetBatcher(commands)
-    this.#publisher = new InvalidationPublisher(commands, tier, events)
+    this.#publisher = new InvalidationPublisher(commands, tier, events, mayPublish)
     this.claims = new RedisClaims(prefix, commands, this.#publisher)
     this.#replicas = new Replicas(prefix, commands)
     this.servers = serversOf(commands, this.#replicas)
@@ -103,7 +103,8 @@ export class RedisStore implements EntryStore {
   }
 
   forceClaim(token: string, name: string): Promise<unknown> {
-    return this.#inOrder(this.claims.forceClaim(token, name), () => this.#publisher.publish([name]))
+    const publish = () => this.#publisher.mayPublish(name) && this.#publisher.publish([name])
+    return this.#inOrder(this.claims.forceClaim(token, name), publish)
   }
 
   async put(
@@ -150,7 +151,7 @@ export class RedisStore implements EntryStore {
       )
     await this.#inOrder(tags.length > 0 ? this.#inOrder(append(), remove) : remove(), () => {
       // The keys on nodes that answered are published, even if another node failed.
-      const deleted = names.filter((name) => !result.failed.has(name))
+      const deleted = names.filter((name) => !result.failed.has(name) && this.#publisher.mayPublish(name))
       return (
         deleted.length > 0 &&
         this.#publisher.publish(withPlainKeys(this.prefix, deleted)).catch(failing(deleted))

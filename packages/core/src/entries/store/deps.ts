@@ -13,6 +13,8 @@ export interface StoreDeps {
   own: OwnWrites
   /** Dropping a name from it wakes this instance's waiters. */
   tier: LocalTier
+  /** Whether a change to this name may be published. False for a secret name that no copy needs to hear of. */
+  mayPublish(name: string): boolean
   events: Events
   clock: Clock
 }
