@@ -73,7 +73,7 @@ export class Entries {
     const versions = call.versionsOf(held ? key : checkKey(key))
     if (held?.canServe(versions, settings)) return held.answer(key, settings.frozen)
     const lookup = new KeyLookup(key, store.prefix + key, versions)
-    if (call.loader && hasObjectText(key)) return this.#loadUnshared(new Request(call), lookup)
+    if (hasObjectText(key)) return this.#loadUnshared(new Request(call), [lookup])
     const readFromStore = () => this.#countAndRead(new Request(call), [lookup])
     const { fence } = tier
     const pending = this.#bypasses(call) ? undefined : copies.pendingFor(key, lookup.name)
@@ -103,6 +103,8 @@ export class Entries {
       lookups.push(new KeyLookup(checkKey(key), store.prefix + key, versionsOf(key), place))
     }
     if (lookups === undefined) return values
+    if (!preload && lookups.some(({ key }) => hasObjectText(key)))
+      return this.#loadUnshared(new Request(call, values), lookups) as Promise<unknown[]>
     const readFromStore = (rest: KeyLookup[]) =>
       this.#countAndRead(new Request(call, values), rest) as Promise<unknown[]>
     const { fence } = tier
@@ -175,14 +177,14 @@ export class Entries {
    * Runs the loader of a key that was built from an object, since callers who mean different things all get that
    * key. It does not throw, because the same text can also come from a request's URL.
    */
-  #loadUnshared(request: Request, lookup: KeyLookup): Promise<unknown> {
+  #loadUnshared(request: Request, lookups: KeyLookup[]): Promise<unknown> {
     if (!this.#hasReportedKey) {
       const message =
         'A key contains [object Object] or [object Promise], so it is not cached. Build it from an id, and await that'
       this.#deps.events.fail('INVALID_OPTION', message)
     }
     this.#hasReportedKey = true
-    return request.published(unlessAborted(this.#bypass(request, [lookup]), request.call.signal))
+    return request.published(unlessAborted(this.#bypass(request, lookups), request.call.signal))
   }
 
   /** Even these values pass through the codec, so that switching the cache off changes no type. */

@@ -31,6 +31,21 @@ test.each([
   expect(errors.map(({ code }) => code)).toEqual(['INVALID_OPTION'])
 })
 
+test('nor does such a key in a batch, a family or get', async () => {
+  const cache = await (await setUp()).instance()
+  const key = `basket:${{}}`
+  const readsOf = async (user) => [
+    ...(await cache.getOrLoadMany([key], () => new Map([[key, user]]), TTL)),
+    await cache.family('user', { ...TTL, load: () => user }).get(key),
+  ]
+  expect([await readsOf('ann'), await readsOf('bob')]).toEqual([
+    ['ann', 'ann'],
+    ['bob', 'bob'],
+  ])
+  await cache.set(key, 'ann', TTL)
+  expect(await cache.get(key)).toBeUndefined()
+})
+
 test.each([
   ['invalidate', (cache, key) => cache.invalidate(key)],
   ['invalidateAfter', (cache, key) => cache.invalidateAfter(key, () => {})],
