@@ -130,7 +130,7 @@ export function openEntries(deps: EntryDeps, openStore = onRedis): EntryServices
     writes.invalidate(intent, false),
   )
   const shared = { store, reader, states, journal, hotness, coherence, codec, events, closing }
-  const writes = new Writes({ ...shared, deletions, filters, fallback })
+  const writes = new Writes({ ...shared, deletions, filters, fallback, clock })
   const entries = new Entries({ ...shared, runner, copies, tier, clock, isBypassed })
 
   coherence.beforeResuming = () => (hasCopies() ? journal.watch() : undefined)

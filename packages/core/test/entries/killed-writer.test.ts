@@ -73,12 +73,25 @@ test('if a writer is cut off before the second invalidation of againAfter, anoth
 test('a write with againAfter leaves no note after its second invalidation', async () => {
   const { instance, plain } = await setUp()
   const cache = await instance(COLD)
-  await cache.invalidateAfter('k', () => {}, { againAfter: '10m' })
-  await until(
-    async () => Number((await plain.zrange(JOURNAL, 0, 0, 'WITHSCORES')).flat()[1]) > Date.now() + 500_000,
-  )
+  await cache.invalidateAfter('k', () => {}, { againAfter: '1s' })
+  expect(await plain.exists(JOURNAL)).toBe(1)
+  await until(async () => (await plain.exists(JOURNAL)) === 0)
+})
+
+test.each([
+  ['invalidate', (cache, options) => cache.invalidate('k', options)],
+  ['invalidateAfter', (cache, options) => cache.invalidateAfter('k', () => {}, options)],
+])('if a writer closes before the againAfter of %s, another instance invalidates then', async (_, write) => {
+  const { instance, plain } = await setUp()
+  const [cache, other] = [await instance(COLD), await instance(COLD)]
+  await write(cache, { againAfter: '2s' })
   await cache.close()
-  expect(await plain.exists(JOURNAL)).toBe(0)
+
+  await other.getOrLoad('k', () => 'from a lagging replica', TTL)
+
+  expect(await other.get('k')).toBe('from a lagging replica')
+  await until(async () => (await other.get('k')) === undefined)
+  await until(async () => (await plain.exists(JOURNAL)) === 0)
 })
 
 test('notes in another format are left alone', async () => {

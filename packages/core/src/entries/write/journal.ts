@@ -55,14 +55,11 @@ export class Journal {
    * it stays for other instances to find. Neither call rejects, as the app must be able to write while Redis
    * is down.
    */
-  async record({
-    ids,
-    againMs,
-    additions,
-  }: Intent): Promise<(isDone: boolean | Promise<boolean>) => Promise<void>> {
+  async record(intent: Intent): Promise<(isDone: boolean | Promise<boolean>) => Promise<void>> {
     const store = this.#store
     if (!store) return async () => {}
-    const record = Buffer.from(encode([FORMAT, newToken(), ids, againMs ?? null, additions ?? null]))
+    const { againMs } = intent
+    const record = recordOf(intent)
     const renew = (ms = LEASE_MS) => store.renew(record, ms).catch(() => {})
     await store.open()
     await renew()
@@ -73,6 +70,11 @@ export class Journal {
       if (isDone && againMs !== undefined) await renew(againMs + LEASE_MS)
       if (await isDone) await store.remove(record).catch(() => {})
     }
+  }
+
+  /** Leaves an invalidation for another instance to make in `ms`. It never rejects. */
+  async handOver(ids: string[], ms: number): Promise<void> {
+    await this.#store?.renew(recordOf({ ids, againMs: undefined }), ms).catch(() => {})
   }
 
   /**
@@ -119,6 +121,10 @@ export class Journal {
       // The records are still there for the next check, and an outage or a refusal has its own event.
     }
   }
+}
+
+function recordOf({ ids, againMs, additions }: Intent): Buffer {
+  return Buffer.from(encode([FORMAT, newToken(), ids, againMs ?? null, additions ?? null]))
 }
 
 /** A record in an unknown format is left for the instances that can read it. */

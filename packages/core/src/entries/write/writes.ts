@@ -1,3 +1,4 @@
+import type { Clock } from '../../base/clock.js'
 import { deferred } from '../../base/deferred.js'
 import { HotkeepError } from '../../base/errors.js'
 import type { Events } from '../../base/events.js'
@@ -39,6 +40,7 @@ export interface WritesDeps {
   coherence: Pick<Coherence, 'confirm'>
   codec: Codec
   events: Events
+  clock: Clock
   closing: Closing
 }
 
@@ -101,7 +103,7 @@ export class Writes {
     const ids = this.families.withMembers(given)
     for (const id of ids) if (!id.startsWith(RESERVED)) hotness.write(id)
     const names = ids.map((id) => store.prefix + id)
-    if (againMs !== undefined) this.#repeat(names, againMs, onRepeated)
+    if (againMs !== undefined) this.#repeat(ids, againMs, onRepeated)
     const [deleted] = await Promise.all([
       closing.waitFor(deletions.delete(names)),
       additions && filters.named(additions[0]).add(additions[1]),
@@ -146,13 +148,17 @@ export class Writes {
     })
   }
 
-  /** Schedules the second invalidation of `againAfter`. If the cache closes first, it runs at that moment. */
-  #repeat(names: string[], afterMs: number, onEnd?: (isConfirmed: boolean) => void): void {
-    const { store, deletions, events, closing } = this.#deps
+  /**
+   * Schedules the second invalidation of `againAfter`. If the cache closes first, it runs at that moment. The
+   * database's replica may lag beyond that, so another instance is left to make it on time too.
+   */
+  #repeat(ids: string[], afterMs: number, onEnd?: (isConfirmed: boolean) => void): void {
+    const { store, deletions, journal, events, clock, closing } = this.#deps
+    const dueAt = clock.now() + afterMs
     const again = () => {
       cancel()
-      closing.hooks.delete(again)
-      return deletions.delete(names).then(
+      closing.hooks.delete(atClose)
+      return deletions.delete(ids.map((id) => store.prefix + id)).then(
         () => onEnd?.(true),
         (error: UnconfirmedError) => {
           events.emit('error', error)
@@ -160,7 +166,8 @@ export class Writes {
         },
       )
     }
+    const atClose = () => Promise.all([journal.handOver(ids, dueAt - clock.now()), again()])
     const cancel = store.schedule(afterMs, again, false)
-    closing.hooks.add(again)
+    closing.hooks.add(atClose)
   }
 }
