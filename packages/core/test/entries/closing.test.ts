@@ -106,6 +106,25 @@ describe('close() after a recent write', { timeout: 120_000 }, () => {
     expect(losses()).toEqual(expected)
   })
 
+  test.each([
+    ['is out of memory', ['config', 'set', 'maxmemory', '1']],
+    ['denies WAIT', ['acl', 'setuser', 'default', '-wait']],
+    ['denies scripts', ['acl', 'setuser', 'default', '-eval']],
+  ])('reports no loss where a master with a replica %s', async (_, command) => {
+    const { server, instance } = await setUp()
+    const replica = await started(startRedis({ args: ['--replicaof', server.host, `${server.port}`] }))
+    const writer = await instance(COLD)
+    const losses = lossesOf(writer)
+    await writer.getOrLoad('k', () => 'old', TTL)
+    await untilItHas(replica, writer.entryKey('k'))
+    await server.command(...command)
+
+    await writer.invalidate('k')
+    await writer.close()
+
+    expect(losses()).toEqual([])
+  })
+
   test('costs a server with no replicas one INFO, and none if nothing was written', async () => {
     const { server, instance } = await setUp()
     const [reader, writer] = [await instance(COLD), await instance(COLD)]
