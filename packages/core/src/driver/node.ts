@@ -34,6 +34,10 @@ export class RedisNode {
     this.address = path || `${host}:${port}`
   }
 
+  get hasSentinels(): boolean {
+    return Boolean(this.callerConnection.options.sentinels)
+  }
+
   /** The address and port that the caller's socket has reached. */
   get peer(): string {
     return peerOf(this.callerConnection.stream)

@@ -3,6 +3,7 @@ import { systemClock } from '../base/clock.js'
 import { withDeadline } from '../base/deadline.js'
 import type { Client } from './client.js'
 import { throughNatMap } from './nat-map.js'
+import type { RedisNode } from './node.js'
 import { MISSING_REPLICA_MS } from './replica-count.js'
 
 const ANSWER_MS = 500
@@ -37,6 +38,10 @@ export class Sentinels {
   constructor(redis: Client) {
     this.#redis = redis
     this.#options = redis.options
+  }
+
+  static of(node: RedisNode): Sentinels {
+    return new Sentinels(node.callerConnection as unknown as Client)
   }
 
   /** Undefined if no sentinel answers, or the client has none. */

@@ -1,6 +1,6 @@
 import { Script } from '../../base/script.js'
 import { newToken } from '../../base/token.js'
-import type { Client } from '../../driver/client.js'
+
 import type { Commands } from '../../driver/commands.js'
 import type { RedisNode } from '../../driver/node.js'
 import { isDenial } from '../../driver/refusal.js'
@@ -34,8 +34,8 @@ export class Replicas {
     this.#prefix = prefix
     this.#commands = commands
     this.#isReplicated = commands.topology.isCluster
-    commands.onServer(({ callerConnection }) => {
-      this.#isReplicated ||= Boolean(callerConnection.options.sentinels)
+    commands.onServer((node) => {
+      this.#isReplicated ||= node.hasSentinels
     })
   }
 
@@ -88,7 +88,7 @@ export class Replicas {
     const known = this.#waits.get(node)
     if (known) return known.wait
     const { topology } = this.#commands
-    const sentinels = new Sentinels(node.callerConnection as unknown as Client)
+    const sentinels = Sentinels.of(node)
     const sharedCountKey = topology.isCluster ? undefined : topology.physical(SHARED_COUNT_KEY)
     const wait = new ReplicaWait(node, new ReplicaHistory(), sentinels, sharedCountKey)
     this.#waits.set(node, { wait, sentinels })
