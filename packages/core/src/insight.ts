@@ -135,9 +135,10 @@ export class Insight {
     return {
       app,
       mode: policy.mode,
-      serving: problem === undefined && hotness.isServing,
+      serving: problem === undefined && hotness.eligibility.isServing,
       reason:
-        problem ?? (hotness.isServing ? links.find(({ reason }) => reason)?.reason : POLICY_WORDS.observing),
+        problem ??
+        (hotness.eligibility.isServing ? links.find(({ reason }) => reason)?.reason : POLICY_WORDS.observing),
       links,
       ...hotness.totals,
       byRule: hotness.byRule.list(),

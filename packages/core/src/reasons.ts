@@ -1,6 +1,7 @@
 import type { Coherence } from './coherence/coherence.js'
 import type { RecentReads } from './hotness/counter.js'
-import type { Hotness, PolicyObstacle } from './hotness/hotness.js'
+import type { PolicyObstacle } from './hotness/eligibility.js'
+import type { Hotness } from './hotness/hotness.js'
 import type { LocalTier } from './local/tier.js'
 import { entryName } from './protocol/keys.js'
 import type { Reason } from './protocol/obstacles.js'
@@ -38,7 +39,7 @@ export class Reasons {
 
   /** The reason, if any, that comes from the rules, the mode or the key's counts. */
   ofPolicy(id: string): Reason | undefined {
-    const obstacle = this.#parts.hotness.obstacle(id, this.#kindOf(id))
+    const obstacle = this.#parts.hotness.eligibility.obstacle(id, this.#kindOf(id))
     return obstacle && { obstacle, words: POLICY_WORDS[obstacle] }
   }
 

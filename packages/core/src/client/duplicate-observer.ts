@@ -14,7 +14,7 @@ import { type GrantParts, grantOf, idsOf } from './grants.js'
  */
 export function duplicateObserver(parts: GrantParts & { coherence: Coherence }): DuplicateObserver {
   const { topology, policy, hotness, coherence } = parts
-  const mayHaveCopy = (id: string) => hotness.mayShare(id, 'client') || id.startsWith(OWN_PREFIX)
+  const mayHaveCopy = (id: string) => hotness.eligibility.mayShare(id, 'client') || id.startsWith(OWN_PREFIX)
   return {
     onMessage(channel) {
       if (policy.fences(channel)) coherence.fence.raise()

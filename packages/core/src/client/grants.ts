@@ -31,6 +31,6 @@ export function grantOf(parts: GrantParts, kind: CommandKind, command: IssuedCom
   if (grant === undefined) return undefined
   const ids = idsOf(parts.topology, kind, command)
   // Deleting a cached key is how an app invalidates it, and claims nothing.
-  if (kind.deletes && ids.some((id) => parts.hotness.mayShare(id, 'client'))) return undefined
+  if (kind.deletes && ids.some((id) => parts.hotness.eligibility.mayShare(id, 'client'))) return undefined
   return isFenced(parts.policy, ids) ? grant : undefined
 }

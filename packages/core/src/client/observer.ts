@@ -148,7 +148,7 @@ export class Observer implements CommandObserver {
   readonly #mustTrackWrite = (id: string): boolean => {
     const { caller, hotness, coherence } = this.#parts
     return (
-      hotness.mayShare(id, 'client') ||
+      hotness.eligibility.mayShare(id, 'client') ||
       id.startsWith(OWN_PREFIX) ||
       caller.autoPipelines ||
       coherence.announcesWrites

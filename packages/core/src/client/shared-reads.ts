@@ -70,7 +70,8 @@ export class SharedReads {
   /** Whether `read` can handle this key at present. It has no side effects. */
   canShare(id: string): boolean {
     const { caller, state, hotness, tier } = this.#parts
-    if (!hotness.mayShare(id, 'client') || (this.#groups.get(id)?.length ?? 0) >= MAX_SIGNATURES) return false
+    if (!hotness.eligibility.mayShare(id, 'client') || (this.#groups.get(id)?.length ?? 0) >= MAX_SIGNATURES)
+      return false
     // An earlier write or lock may still be in an autopipeline. Only a read that joins that pipeline is sure to
     // follow it.
     return !(caller.autoPipelines && (state.lock !== undefined || tier.writes.has(id)))
@@ -123,7 +124,7 @@ export class SharedReads {
     if (waiter.followsReply) {
       // For a hot key it is cheaper to wait for the write and fill once. A cold key's read follows the write at
       // once.
-      const isHot = (hotness.demand(id, 'client') ?? 'cold') !== 'cold'
+      const isHot = (hotness.eligibility.demand(id, 'client') ?? 'cold') !== 'cold'
       if (isHot && !inFlight && link?.isResponsive && tier.writes.willEnd(id)) {
         return this.#park(group, waiter, tier.writes.ended(id))
       }

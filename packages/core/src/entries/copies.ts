@@ -28,7 +28,7 @@ export interface EntryCopiesDeps {
   /** An entry's Redis key is this prefix followed by the caller's key. */
   prefix: string
   tier: LocalTier
-  hotness: Pick<Hotness, 'mayShare'>
+  hotness: Pick<Hotness, 'eligibility'>
 
   coherence: Pick<Coherence, 'links' | 'filler' | 'fence'>
   store: Pick<EntryStore, 'servers' | 'now'>
@@ -108,7 +108,7 @@ export class EntryCopies {
   read(key: string, name: string, refreshMs: number): EntryFill | undefined {
     const known = this.#fills.get(key)
     if (known) return known.mayJoin() ? known : undefined
-    const link = this.#deps.hotness.mayShare(key, 'entry') ? this.#linkFor(key, name) : undefined
+    const link = this.#deps.hotness.eligibility.mayShare(key, 'entry') ? this.#linkFor(key, name) : undefined
 
     const placement = link && this.#deps.tier.admit(key, ENTRY)
     return placement && this.#fill(link, this.#request(key, refreshMs), placement)

@@ -37,7 +37,7 @@ export interface EntriesDeps {
   runner: Runner
   copies: EntryCopies
   tier: LocalTier
-  hotness: Pick<Hotness, 'read' | 'served' | 'hasThresholds'>
+  hotness: Pick<Hotness, 'read' | 'served' | 'eligibility'>
   coherence: Pick<Coherence, 'refusals' | 'catchUp' | 'fence'>
   codec: Codec
   events: Events
@@ -133,7 +133,7 @@ export class Entries {
       const now = clock.now()
       if (!preload) for (const lookup of lookups) hotness.read(lookup.key, 'entry', false, undefined, now)
     }
-    const { hasThresholds } = hotness
+    const { hasThresholds } = hotness.eligibility
     if (hasThresholds) count()
     const result = this.#readStore(request, lookups)
     if (!hasThresholds) count()

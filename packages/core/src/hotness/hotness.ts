@@ -16,6 +16,7 @@ import type { ParsedRule } from '../protocol/rules.js'
 import type { Counter, ReadKind } from './counter.js'
 import { CounterFilter } from './counter-filter.js'
 import { CounterTable } from './counter-table.js'
+import { type CopyKind, Eligibility } from './eligibility.js'
 import { MaskedKeys, type RemoteSource } from './masked-keys.js'
 import { Outcomes } from './outcomes.js'
 import { NO_RULE, type Policy, thresholdOf } from './policy.js'
@@ -33,19 +34,6 @@ export interface CountSink {
   /** Called when there are local hits that will be added only by the next `flush`. */
   onHits(): void
 }
-
-/** What a copy is of: a `getOrLoad` entry, or a reply to `cache.client`. */
-export type CopyKind = 'entry' | 'client'
-
-export type PolicyObstacle =
-  'observing' | 'off' | 'no rule' | 'local: false' | 'banned' | 'not hot' | 'write-hot'
-
-/**
- * A key's priority for admission. 'required' skips admission: the key is pinned, or has reached its rule's explicit
- * threshold on this instance. 'hot' has reached the default threshold. 'popular' is hot only across the fleet, so
- * this instance may hardly read it.
- */
-export type Demand = 'cold' | 'popular' | 'hot' | 'required'
 
 /**
  * A key's local hits since the last flush. A hit only increments these, and the real counting is done later in
@@ -71,13 +59,14 @@ export interface HotnessParts {
   sweptByOwner?: boolean
 }
 
-/** Counts every read in fixed memory, and decides which keys are hot and which may be held. */
+/** Counts every read in fixed memory, and decides which keys are hot. */
 export class Hotness {
   sink: CountSink | undefined
   /** `localHits` is up to date only after `flush`. */
   readonly totals = { localHits: 0, misses: 0, sharedReads: 0, writes: 0, hotKeys: 0 }
   readonly byRule = new RuleTotals(MAX_COUNTED_RULES)
   readonly outcomes = new Outcomes()
+  readonly eligibility: Eligibility
   readonly #clock: Clock
   readonly #events: Events
   readonly #policy: Policy
@@ -101,17 +90,10 @@ export class Hotness {
       this.outcomes.forget(counter)
       this.#updateHot(counter, undefined, 0)
     })
+    this.eligibility = new Eligibility(policy, this.#table, clock)
     this.#masked = new MaskedKeys(capacity)
     this.#filter = new CounterFilter(this.#table, seed)
     policy.onChange(() => this.#applyPolicy())
-  }
-
-  get isServing(): boolean {
-    return this.#policy.mode === 'serve'
-  }
-
-  get hasThresholds(): boolean {
-    return this.#policy.hasThresholds
   }
 
   /**
@@ -158,7 +140,7 @@ export class Hotness {
   write(id: string, isSure = true, bytes = 0): void {
     this.totals.writes++
     if (isTooLong(id)) return void this.byRule.of(UNLISTED).writes++
-    const rule = this.#ruleOf(id)
+    const rule = this.#table.get(id)?.rule ?? this.#policy.ruleFor(id)
     this.#countsOf(rule).writes++
     if (rule.report) this.sink?.add(this.#policy.reportedName(id), 0, 1, bytes)
     if (isSure) this.changed(id, true)
@@ -219,40 +201,6 @@ export class Hotness {
   isPinned(id: string): boolean {
     const now = this.#clock.now()
     return now < this.#pinsUntil && now < (this.#table.get(id)?.hotUntil.pin ?? 0)
-  }
-
-  lagOf(id: string): number {
-    return this.#policy.lagOf(id)
-  }
-
-  /** Whether the rules let this key's reads be answered here at all, by a copy or by another caller's read. */
-  mayShare(id: string, kind: CopyKind): boolean {
-    return (
-      this.isServing && this.#ruleObstacle(id, this.#policy.ruleFor(id), kind) === undefined && !isTooLong(id)
-    )
-  }
-
-  /** Whether a copy that the key has may stay. */
-  mayKeep(id: string, kind: CopyKind): boolean {
-    const obstacle = this.obstacle(id, kind)
-    return obstacle === undefined || (obstacle === 'write-hot' && this.isServing)
-  }
-
-  /** Undefined if the key may not get a copy now. */
-  demand(id: string, kind: CopyKind): Demand | undefined {
-    const counter = this.#table.get(id)
-    const rule = counter?.rule ?? this.#policy.ruleFor(id)
-    if (isTooLong(id) || this.#obstacle(id, rule, counter, kind)) return undefined
-    if (!counter?.hot) return 'cold'
-    const source = counter.source(this.#clock.now())
-    if (source === 'pin') return 'required'
-    if (source !== 'local') return 'popular'
-    return rule.threshold === undefined ? 'hot' : 'required'
-  }
-
-  /** What keeps a key from being held, if anything. */
-  obstacle(id: string, kind: CopyKind): PolicyObstacle | undefined {
-    return this.#obstacle(id, this.#ruleOf(id), this.#table.get(id), kind)
   }
 
   /** Adds all uncounted local hits to their keys' counters, to the totals and to the sink. */
@@ -319,30 +267,6 @@ export class Hotness {
     counter.fleetRate = fleetRate ?? counter.fleetRate
     this.outcomes.offer(counter, now)
     this.#updateHot(counter, counter.source(now), now)
-  }
-
-  #ruleOf(id: string): ParsedRule {
-    return this.#table.get(id)?.rule ?? this.#policy.ruleFor(id)
-  }
-
-  #ruleObstacle(id: string, rule: ParsedRule, kind: CopyKind): PolicyObstacle | undefined {
-    if (!rule.local) return 'local: false'
-    if (rule === NO_RULE && kind === 'client') return 'no rule'
-    return this.#policy.isBanned(id) ? 'banned' : undefined
-  }
-
-  #obstacle(
-    id: string,
-    rule: ParsedRule,
-    counter: Counter | undefined,
-    kind: CopyKind,
-  ): PolicyObstacle | undefined {
-    if (this.#policy.mode === 'off') return 'off'
-    const ruleObstacle = this.#ruleObstacle(id, rule, kind)
-    if (ruleObstacle) return ruleObstacle
-    if (rule.threshold !== undefined && !counter?.hot) return 'not hot'
-    if (counter && this.#clock.now() < counter.writeHotUntil) return 'write-hot'
-    return this.isServing ? undefined : 'observing'
   }
 
   /**

@@ -1,7 +1,8 @@
 import type { Clock } from '../base/clock.js'
 import { ownString } from '../base/own-string.js'
 import { Admission } from '../hotness/admission.js'
-import type { CopyKind, Hotness } from '../hotness/hotness.js'
+import type { CopyKind } from '../hotness/eligibility.js'
+import type { Hotness } from '../hotness/hotness.js'
 import { entryName } from '../protocol/keys.js'
 import { Copy, ENTRY, type Held, type Lease, passesFence, type Validity } from './copy.js'
 import { Eviction } from './eviction.js'
@@ -77,11 +78,11 @@ export class LocalTier {
       if (only === undefined) this.#voidFills()
       else
         for (const fill of [only, this.#entryPrefix + only].flatMap((name) => this.fills.of(name))) {
-          fill.isVoid ||= !hotness.mayKeep(only, kindOf(fill.signature))
+          fill.isVoid ||= !hotness.eligibility.mayKeep(only, kindOf(fill.signature))
         }
       for (const id of only === undefined ? [...this.#copies.keys()] : [only]) {
         if (this.#copies.get(id)?.isCounted)
-          this.#remove(id, (signature) => !hotness.mayKeep(id, kindOf(signature)))
+          this.#remove(id, (signature) => !hotness.eligibility.mayKeep(id, kindOf(signature)))
       }
     })
   }
@@ -148,7 +149,7 @@ export class LocalTier {
   /** Decides whether this miss is to become a copy. Call it once for each read that goes to Redis. */
   admit(id: string, signature: string): Placement | undefined {
     const { admission } = this
-    const demand = this.#hotness.demand(id, kindOf(signature))
+    const demand = this.#hotness.eligibility.demand(id, kindOf(signature))
     if (demand === undefined) return undefined
     const copy = this.#copies.get(id)
     const hasArguments = signature.includes(' ')
@@ -222,7 +223,7 @@ export class LocalTier {
   /** Handles another client's write to the key. With `mayLag`, the copy may outlive it by its rule's `lag`. */
   invalidate(name: string, mayLag: boolean): void {
     const id = this.#idOf(name)
-    if (!this.#change(name, mayLag ? this.#hotness.lagOf(id) : 0, false)) return
+    if (!this.#change(name, mayLag ? this.#hotness.eligibility.lagOf(id) : 0, false)) return
     this.totals.invalidations++
     this.#hotness.changed(id, false)
   }

@@ -124,7 +124,7 @@ test('a full table gives way to a hotter key, and never gives up a pin', () => {
 
 test('a key that changes at every read is write-hot for a while; a burst of writes is not', () => {
   const { hotness, read } = create()
-  const obstacle = () => hotness.obstacle('a', 'client')
+  const obstacle = () => hotness.eligibility.obstacle('a', 'client')
   read('a', 20)
   for (let write = 0; write < 100; write++) hotness.write('a')
   expect(obstacle()).toBeUndefined()
@@ -152,7 +152,7 @@ test("a detector's rules come after the instance's own local: false and report: 
   })
   const keys = ['flag:1', 'token:1', 'product:1', 'other', 'banned']
   for (const key of keys) read(key, 2)
-  expect(keys.map((key) => hotness.obstacle(key, 'client'))).toEqual([
+  expect(keys.map((key) => hotness.eligibility.obstacle(key, 'client'))).toEqual([
     'local: false',
     'not hot',
     undefined,

@@ -23,7 +23,7 @@ interface Validity {
  */
 export class Fallback {
   readonly #clock: Clock
-  readonly #hotness: Pick<Hotness, 'demand'>
+  readonly #hotness: Pick<Hotness, 'eligibility'>
   readonly #maxStaleMs: number
   readonly #running = new Map<string, Validity & { load: Load }>()
   readonly #results = new LRUCache<string, Validity & { payload: Buffer }>({
@@ -35,7 +35,7 @@ export class Fallback {
   #tagChanges = 0
   #claims = 0
 
-  constructor(clock: Clock, hotness: Pick<Hotness, 'demand'>, maxStaleMs: number) {
+  constructor(clock: Clock, hotness: Pick<Hotness, 'eligibility'>, maxStaleMs: number) {
     this.#clock = clock
     this.#hotness = hotness
     this.#maxStaleMs = maxStaleMs
@@ -74,7 +74,7 @@ export class Fallback {
     this.#running.delete(load.name)
     this.#begun.delete(running)
     if (result) this.#capRunningLoaders(running)
-    if (!result || !this.#hotness.demand(load.lookup.key, 'entry')) return
+    if (!result || !this.#hotness.eligibility.demand(load.lookup.key, 'entry')) return
     const { tagChanges, claims } = running
     const until = Math.min(running.until, this.#clock.now() + result.freshMs)
     const isTagged = running.isTagged || result.isTagged
