@@ -13,6 +13,12 @@ const TRUSTED_SHARE = 0.99
 /** How soon a failed extension is tried again, unless the next is due earlier. */
 const RETRY_MS = 250
 
+const GONE = 'Redis no longer has it for this holder, as after a flush, an eviction or a failover'
+
+export function lockLost(reason = GONE): HotkeepError {
+  return new HotkeepError('LOCK_LOST', `The lock was lost while it was in use: ${reason}`)
+}
+
 export interface Grant {
   redis: Client
   key: string
@@ -56,6 +62,14 @@ export class LockLease {
     return this.#loss
   }
 
+  /** Asks Redis, which also extends the lock. If the answer is no, the lease is lost. */
+  async isStillOwner(): Promise<boolean> {
+    const { redis, key, ticket, ttlMs } = this.grant
+    const isOwner = Number(await extend(redis, [key], [ticket, ttlMs])) === 1
+    if (!isOwner) this.#lose(GONE)
+    return isOwner
+  }
+
   end(): void {
     this.#ended = true
     clearTimeout(this.#timer)
@@ -78,15 +92,14 @@ export class LockLease {
   }
 
   async #extend(): Promise<void> {
-    const { redis, key, ticket, ttlMs } = this.grant
     const askedAt = systemClock.now()
     this.#extending = true
     try {
-      if (Number(await extend(redis, [key], [ticket, ttlMs])) === 1) {
+      if (await this.isStillOwner()) {
         await confirmGrant(this.grant)
         this.#confirmedAt = askedAt
         this.#failure = undefined
-      } else this.#lose('Redis no longer has it for this holder, as after a flush, an eviction or a failover')
+      }
     } catch (error) {
       this.#failure = messageOf(error)
       this.#schedule()
@@ -97,7 +110,7 @@ export class LockLease {
   #lose(reason: string): void {
     if (this.#ended) return
     this.end()
-    this.#loss = new HotkeepError('LOCK_LOST', `The lock was lost while it was in use: ${reason}`)
+    this.#loss = lockLost(reason)
     this.onLost?.(this.#loss)
   }
 }

@@ -1,10 +1,12 @@
 import { systemClock } from '../base/clock.js'
 import { HotkeepError } from '../base/errors.js'
 import { clearTimeout, setTimeout, sleep } from '../base/platform.js'
+import type { Argument } from '../base/script.js'
 import { type Client, WRAPPED } from '../driver/client.js'
 import { confirmGrant, type Grant, LockLease } from './lock-lease.js'
 import { releaseAndAcquire, TOKENS_PER_GRANT } from './lock-scripts.js'
 import type { HandOver, LockSubscriber } from './lock-subscriber.js'
+import { watchForResend } from './resend.js'
 
 /** A waiting client loses its place after this long, or its TTL if less, unless it asks again. */
 const PLACE_TTL_MS = 3000
@@ -18,15 +20,15 @@ const ANSWER_MS = 1000
 /** The pause before a grant that the replicas did not confirm is asked for again. */
 const RETRY_MS = 100
 
+/** Settles a `withLock` call whose function has ended. `wasOwner` is false if Redis had lost the lock by then. */
+export type Settle = (wasOwner: boolean) => void
+
 /** One call of `withLock`. */
 export interface Request {
   ttlMs: number
   waitMs: number
-  /**
-   * Runs the caller's function, and resolves to a callback that settles the `withLock` call. It never
-   * rejects.
-   */
-  run(token: number, lease: LockLease): Promise<() => void>
+  /** Runs the caller's function. It never rejects. */
+  run(token: number, lease: LockLease): Promise<Settle>
   reject(error: unknown): void
 }
 
@@ -60,6 +62,10 @@ export class LockQueue {
   #ticket = ''
   /** The ticket that the next command releases, and the last token used under it. */
   #toRelease: [ticket: string, token: number] = ['', 0]
+  /** Callers whose functions have ended, and who wait to hear that the lock was theirs to the end. */
+  readonly #finished: Settle[] = []
+  /** The TTL of the grant that they held. */
+  #ttlMs = 0
 
   /** After `onEmpty`, the queue must not be joined. */
   constructor(redis: Client, key: string, subscriber: LockSubscriber, onEmpty: () => void) {
@@ -112,27 +118,19 @@ export class LockQueue {
 
   async #serve(): Promise<void> {
     this.#serving = true
-    let settleLast: (() => void) | undefined
-    let ttlMs = 0
     while (this.#first) {
-      settleLast?.()
-      settleLast = undefined
       this.#ticket = this.#subscriber.newTicket()
       const grant = await this.#acquire(this.#ticket)
       this.#subscriber.listeners.delete(this.#ticket)
       this.#toRelease = [this.#ticket, 0]
       if (!grant) continue
-      ttlMs = grant.ttlMs
+      this.#ttlMs = grant.ttlMs
       this.#isHeld = true
-      settleLast = await this.#use(grant)
+      await this.#use(grant)
       this.#isHeld = false
     }
     this.#onEmpty()
-    // The last caller learns its result once the lock is free, so that it may then close the client.
-    const timer = settleLast && setTimeout(settleLast, Math.min(ttlMs, PLACE_TTL_MS)).unref()
-    await this.#release()
-    clearTimeout(timer)
-    settleLast?.()
+    this.#release()
   }
 
   /** Waits for the lock on behalf of whoever is first. Undefined if nobody is left, or Redis failed. */
@@ -147,12 +145,12 @@ export class LockQueue {
       })
       this.#subscriber.listeners.set(ticket, wake)
       const askedAt = systemClock.now()
-      const args = [...this.#toRelease, ticket, ttlMs, placeTtl, this.#needsReply ? 0 : ask]
+      const args = [ticket, ttlMs, placeTtl, this.#needsReply ? 0 : ask]
       let reply: number
       try {
-        reply = Number(await releaseAndAcquire(this.#redis, [this.#key], args))
+        reply = await this.#releaseAndAsk(args)
       } catch (error) {
-        if (this.#toRelease[0]) void this.#release()
+        if (this.#toRelease[0]) this.#release()
         this.#fail(waiter, error)
         return undefined
       }
@@ -193,30 +191,62 @@ export class LockQueue {
   }
 
   /**
-   * Runs waiting callers one after another under one grant. Resolves to the callback that settles the last of
-   * them.
+   * Runs waiting callers one after another under one grant. The release tells them all whether it was lost. But a
+   * caller must not wait long for a later one's function, so if that runs on, Redis is asked without releasing.
    */
-  async #use(grant: Grant): Promise<(() => void) | undefined> {
+  async #use(grant: Grant): Promise<void> {
     const lease = new LockLease(grant)
     const holders = this.#needsReply ? 1 : TOKENS_PER_GRANT
     const shareUntil = systemClock.now() + SHARING_MS
-    let settle: (() => void) | undefined
+    let timer: NodeJS.Timeout | undefined
+    let checking: Promise<void> | undefined
+    const check = () => {
+      timer = undefined
+      checking = this.#settleFinished(lease.isStillOwner())
+    }
     for (let held = 0; held < holders; held++) {
       const waiter = this.#first
       if (waiter?.request.ttlMs !== grant.ttlMs || lease.loss()) break
       if (held > 0 && systemClock.now() >= shareUntil) break
-      settle?.()
+      if (held > 0) timer ??= setTimeout(check, SHARING_MS)
       this.#leave(waiter)
       this.#toRelease[1] = grant.firstToken + held
-      settle = await waiter.request.run(grant.firstToken + held, lease)
+      this.#finished.push(await waiter.request.run(grant.firstToken + held, lease))
     }
+    clearTimeout(timer)
     lease.end()
-    return settle
+    // If the release overtook the check, as it can when both are resent, the check would report a loss.
+    if (checking) await checking
+  }
+
+  /** Releases `#toRelease`, and makes the request that `args` describe. Resolves to the reply to that request. */
+  async #releaseAndAsk(args: Argument[]): Promise<number> {
+    const reply = releaseAndAcquire(this.#redis, [this.#key], [...this.#toRelease, ...args])
+    if (this.#finished.length > 0) {
+      // A release that is resent finds that its first run has given the lock away, which is no loss.
+      const mayBeResent = watchForResend(this.#redis)
+      void this.#settleFinished(
+        reply.then(([, owned]) => Number(owned) === 1 || (Number(owned) === 0 && mayBeResent())),
+      )
+    }
+    return Number((await reply)[0])
   }
 
   /** If this fails, the lock or the place expires by itself. */
-  #release(): Promise<unknown> {
-    return releaseAndAcquire(this.#redis, [this.#key], [...this.#toRelease, '']).catch(() => {})
+  #release(): void {
+    this.#releaseAndAsk(['']).catch(() => {})
+  }
+
+  /** Where Redis fails or is silent, the callers get their results, as their functions ended within the TTL. */
+  async #settleFinished(answer: Promise<boolean>): Promise<void> {
+    const finished = this.#finished.splice(0)
+    let timer: NodeJS.Timeout | undefined
+    const wasOwner = await new Promise<boolean>((resolve) => {
+      timer = setTimeout(() => resolve(true), Math.min(this.#ttlMs, PLACE_TTL_MS)).unref()
+      answer.then(resolve, () => resolve(true))
+    })
+    clearTimeout(timer)
+    for (const settle of finished) settle(wasOwner)
   }
 }
 

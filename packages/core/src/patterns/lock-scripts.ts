@@ -36,8 +36,9 @@ end`
  * its place in the queue without asking again (0 does not queue); and `ask`, which numbers the ticket's
  * requests.
  *
- * A positive reply is the first token of a grant. Any other is the negated number of milliseconds after which
- * the lock may be free without a message.
+ * It replies with two numbers. The first, if positive, is the first token of a grant, and otherwise the negated
+ * number of milliseconds after which the lock may be free without a message. The second is 1 if the released
+ * ticket owned the lock, 0 if it did not, and -1 if the key was missing.
  *
  * A free lock is granted directly to the first waiter, by the message `<ticket> <ask> <first token>`, if that
  * waiter is subscribed and its `ask` is not 0. Otherwise the lock is only reserved for it, and the message is
@@ -48,14 +49,15 @@ end`
  */
 const releaseAndAcquireScript = (countListeners: string, publish: string) => `${STORED}
 local released, ticket, ttl, placeTtl = ARGV[1], ARGV[3], ARGV[4], tonumber(ARGV[5])
-if not stored and ticket == '' then return 0 end
+local owned = stored and 0 or -1
+if not stored and ticket == '' then return {0, owned} end
 if owner == released then
-  owner, expiry = '-', 0
+  owner, expiry, owned = '-', 0, 1
   if ARGV[2] ~= '0' then token = ARGV[2] end
   -- The usual release, with nobody to hand over to, needs no clock.
   if ticket == '' and queue == '' then
     redis.call('set', KEYS[1], token .. ' 0 - ', 'px', '${REMEMBER_MS}')
-    return 0
+    return {0, owned}
   end
 end
 ${STATE}
@@ -97,20 +99,22 @@ queue = table.concat(waiting)
 save()
 -- Where an ACL forbids the channel, the waiter finds out when it next renews its place.
 if message then ${publish} end
-return reply`
+return {reply, owned}`
 
-const withPublish = command<Integer>(
+type Reply = [tokenOrWait: Integer, owned: Integer]
+
+const withPublish = command<Reply>(
   1,
   releaseAndAcquireScript(
     `(redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0)`,
     `redis.pcall('PUBLISH', channel, message)`,
   ),
 )
-const withoutPublish = command<Integer>(1, releaseAndAcquireScript('0', ''))
+const withoutPublish = command<Reply>(1, releaseAndAcquireScript('0', ''))
 /** Clients behind a proxy that checks scripts, and takes a channel for a key that is not in KEYS. */
 const cannotPublish = new WeakSet<Client>()
 
-export const releaseAndAcquire: Command<Integer> = async (redis, keys, args) => {
+export const releaseAndAcquire: Command<Reply> = async (redis, keys, args) => {
   if (cannotPublish.has(redis)) return withoutPublish(redis, keys, args)
   try {
     return await withPublish(redis, keys, args)

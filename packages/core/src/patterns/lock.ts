@@ -2,8 +2,8 @@ import { checkFunction, checkObject } from '../base/check.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { type Client, checkClient } from '../driver/client.js'
 import { ownKey } from './keys.js'
-import type { LockLease } from './lock-lease.js'
-import { LockQueue } from './lock-queue.js'
+import { type LockLease, lockLost } from './lock-lease.js'
+import { LockQueue, type Settle } from './lock-queue.js'
 import { LockSubscriber } from './lock-subscriber.js'
 import { perClient } from './per-client.js'
 
@@ -29,8 +29,8 @@ const locksOf = perClient((redis) => ({
 }))
 
 /**
- * Runs `fn` while holding the lock `name`, and gives its result or error. If the lock is known to have been
- * lost before `fn` returned, it rejects with code `LOCK_LOST`. The lock is not re-entrant.
+ * Runs `fn` while holding the lock `name`, and gives its result or error. If the lock was lost while `fn`
+ * ran, it rejects with code `LOCK_LOST`. The lock is not re-entrant.
  */
 export function withLock<Result>(
   redis: Client,
@@ -46,7 +46,7 @@ export function withLock<Result>(
     const ttlMs = ttl === undefined ? 10_000 : parseDuration(ttl, 'ttl', 100, DAY_MS)
     const waitMs = wait === undefined ? 30_000 : parseDuration(wait, 'wait', 0, DAY_MS)
 
-    async function hold([token, lease]: [number, LockLease]): Promise<() => void> {
+    async function hold([token, lease]: [number, LockLease]): Promise<Settle> {
       const controller = new AbortController()
       lease.onLost = (error) => controller.abort(error)
       try {
@@ -60,7 +60,8 @@ export function withLock<Result>(
           },
         })
         const loss = lease.loss()
-        return loss ? () => reject(loss) : () => resolve(result)
+        if (loss) return () => reject(loss)
+        return (wasOwner) => (wasOwner ? resolve(result) : reject(lockLost()))
       } catch (error) {
         return () => reject(error)
       } finally {

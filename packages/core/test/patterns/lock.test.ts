@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { createHotCache } from '../../src/index.js'
 import { withLock } from '../../src/patterns/index.js'
 import { block } from '../fixture.js'
-import { code, hold, range, useRedis } from './fixture.js'
+import { code, gate, hold, range, useRedis } from './fixture.js'
 
 const redis = useRedis()
 const tokenOf = ({ token }) => token
@@ -192,6 +192,44 @@ test('after a flush tokens still rise, and the old holder is told and cannot rel
     code('LOCK_TIMEOUT'),
   )
   await next.release()
+})
+
+test.each([
+  ['nobody', () => {}],
+  ['another client', (name) => withLock(redis.client(), name, tokenOf)],
+])('a holder that finishes before its next extension is told of a loss to %s', async (name, intrude) => {
+  const client = redis.client()
+  const lose = () => client.del(keyOf(name)).then(() => intrude(name))
+  await expect(withLock(client, name, lose, { ttl: '1h' })).rejects.toMatchObject(code('LOCK_LOST'))
+
+  // With a caller waiting behind it, the release travels with the next request.
+  const first = withLock(client, name, lose, { ttl: '1h' })
+  const second = withLock(client, name, () => 'mine', { ttl: '2h' })
+  await expect(first).rejects.toMatchObject(code('LOCK_LOST'))
+  expect(await second).toBe('mine')
+})
+
+test.each([
+  ['kept', () => {}, undefined],
+  ['lost', (client) => void client.del(keyOf('passed-lost')), 'LOCK_LOST'],
+])('a holder that passes a %s lock on is told so while the next one runs', async (name, work, expected) => {
+  const client = redis.client()
+  const done = gate()
+  const first = withLock(client, `passed-${name}`, () => work(client), { ttl: '1h' })
+  const second = withLock(client, `passed-${name}`, () => done.opened, { ttl: '1h' })
+  expect(await first.catch((error) => error.code)).toBe(expected)
+  done.open()
+  await Promise.allSettled([second])
+})
+
+test('a release that is resent after another has taken the lock is no loss', async () => {
+  const { proxy, client } = await redis.proxied()
+  const { release } = await hold(client, 'resent', { ttl: '1h' })
+  proxy.connections[0].holdReplies()
+  const released = release()
+  await withLock(redis.client(), 'resent', tokenOf)
+  proxy.connections[0].cut()
+  await expect(released).resolves.toBeUndefined()
 })
 
 test('tokens rise across flushes at full speed, and when the clock is behind the last one', async () => {
