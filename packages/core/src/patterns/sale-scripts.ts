@@ -137,13 +137,31 @@ return 1`)
 
 export const status = command<[stock: Integer, left: Integer] | null>(1, `${SALE}\nreturn {stock, left}`)
 
-/** Takes a number of places. Replies with the milliseconds until they are on sale, or -1 if they are too many. */
-export const restock = commandOnce<Integer | null>(
+/** Arguments: a sale's id and a stock. Replies 1 if it has that stock or more, and then writes as `checkWins` does. */
+export const checkStock = new Script(`
+local id, stock = unpack(redis.call('hmget', KEYS[1], 'id', 'stock'))
+if id ~= ARGV[1] or tonumber(stock) < tonumber(ARGV[2]) then return 0 end
+redis.call('hset', KEYS[1], 'id', id)
+return 1`)
+
+/** Takes a sale's id. Replies 1 if that sale is gone, and then writes as `checkWins` does. */
+export const checkRemoved = new Script(`
+local id = redis.call('hget', KEYS[1], 'id')
+if id == ARGV[1] then return 0 end
+redis.call('hset', KEYS[1], 'id', id or '')
+if not id then redis.call('unlink', KEYS[1]) end
+return 1`)
+
+/**
+ * Takes a number of places. Replies with the milliseconds until they are on sale, or -1 if they are too many, and
+ * with the sale's id and new stock.
+ */
+export const restock = commandOnce<[ms: Integer, id: string, stock: Integer] | null>(
   1,
   `${SALE}
-if stock + ARGV[1] > ${MAX_STOCK} then return -1 end
+if stock + ARGV[1] > ${MAX_STOCK} then return {-1, id, stock} end
 redis.call('hset', KEYS[1], 'stock', stock + ARGV[1])
-return free(ARGV[1])`,
+return {free(ARGV[1]), id, stock + ARGV[1]}`,
 )
 
 /** Takes a user. Replies with the milliseconds until the place is on sale, or -1 if the user has none. */
@@ -185,5 +203,11 @@ local position = positionOf(ARGV[1])
 return redis.call('zrem', KEYS[2], position)`,
 )
 
-/** Replies 1 if there was a sale. */
-export const remove = commandOnce<Integer>(2, `return math.min(redis.call('unlink', KEYS[1], KEYS[2]), 1)`)
+/** Replies with the id of the sale, or null if there was none. */
+export const remove = commandOnce<string | null>(
+  2,
+  `
+local id = redis.call('hget', KEYS[1], 'id')
+redis.call('unlink', KEYS[1], KEYS[2])
+return id`,
+)

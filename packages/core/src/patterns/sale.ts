@@ -1,10 +1,11 @@
 import { checkInteger, checkObject } from '../base/check.js'
 import { type Duration, parseDuration } from '../base/duration.js'
-import { OptionError } from '../base/errors.js'
+import { HotkeepError, OptionError } from '../base/errors.js'
 import { monotonicTime, sleep } from '../base/platform.js'
 import { newToken } from '../base/token.js'
 import { type Client, checkClient } from '../driver/client.js'
 import { parseUser, type UserId } from './arguments.js'
+import type { Integer } from './command.js'
 import { ownKey } from './keys.js'
 import { confirmReplicated } from './replicated.js'
 import { type Outcome, SaleEntries } from './sale-entries.js'
@@ -89,11 +90,20 @@ export class FlashSale {
     return { stock: Number(stock), left: Number(left) }
   }
 
-  /** Adds places. Resolves when every instance offers them, which takes 250 ms if the sale was sold out. */
+  /**
+   * Adds places. Resolves when every instance offers them, which takes 250 ms if the sale was sold out. It rejects
+   * with code `NOT_REPLICATED` if a failover could undo it; `status` then tells whether to call it again.
+   */
   async restock(places: number): Promise<void> {
     checkInteger(places, 'places', 1, scripts.MAX_STOCK)
-    if (await untilOnSale(scripts.restock(this.#redis, [this.#key], [places]))) return
-    throw new OptionError('places', `few enough to keep the stock within ${scripts.MAX_STOCK}`, places)
+    const [ms, id, stock] = whenOpen(await scripts.restock(this.#redis, [this.#key], [places]))
+    if (!(await untilOnSale(ms)))
+      throw new OptionError('places', `few enough to keep the stock within ${scripts.MAX_STOCK}`, places)
+    await confirmReplicated(this.#redis, this.#key, scripts.checkStock, [id, stock]).catch((cause) => {
+      // The usual advice, to try again, could add the places twice.
+      const message = `The stock was raised to ${stock}, but a failover could undo that. Once entries are confirmed again, repeat the restock only if status() shows less`
+      throw new HotkeepError('NOT_REPLICATED', message, { cause })
+    })
   }
 
   /**
@@ -102,7 +112,9 @@ export class FlashSale {
    */
   async giveBack(userId: UserId): Promise<boolean> {
     const user = parseUser(userId)
-    const hadPlace = await untilOnSale(scripts.giveBack(this.#redis, this.#withPending, [user]))
+    const hadPlace = await untilOnSale(
+      whenOpen(await scripts.giveBack(this.#redis, this.#withPending, [user])),
+    )
     // This is confirmed either way, as the call may be the retry of one that was not confirmed.
     await confirmReplicated(this.#redis, this.#key, scripts.checkHasNoPlace, [user])
     return hadPlace
@@ -123,16 +135,20 @@ export class FlashSale {
     return Number(whenOpen(await scripts.ack(this.#redis, this.#withPending, [parseUser(userId)]))) === 1
   }
 
-  /** Deletes the sale, which never expires by itself. Resolves when no instance answers for it any more. */
+  /**
+   * Deletes the sale, which never expires by itself. Resolves when no instance answers for it any more. It rejects
+   * with code `NOT_REPLICATED` if a failover could undo it, and can then be called again.
+   */
   async remove(): Promise<void> {
-    if (Number(await scripts.remove(this.#redis, this.#withPending, [])) === 1)
-      await sleepAtLeast(scripts.SOLD_OUT_MS)
+    const id = await scripts.remove(this.#redis, this.#withPending, [])
+    if (id !== null) await sleepAtLeast(scripts.SOLD_OUT_MS)
+    await confirmReplicated(this.#redis, this.#key, scripts.checkRemoved, [id ?? ''])
   }
 }
 
 /** Waits until the places that a script freed are on sale. False if it freed none. */
-async function untilOnSale(reply: Promise<unknown>): Promise<boolean> {
-  const ms = Number(whenOpen(await reply))
+async function untilOnSale(reply: Integer): Promise<boolean> {
+  const ms = Number(reply)
   if (ms > 0) await sleepAtLeast(ms)
   return ms >= 0
 }

@@ -130,6 +130,39 @@ describe('a master with a replica', () => {
     expect(await replica.command('hget', 'shop:hk:@sale:1:{sale}', 'u:ann')).toBe('-1')
   })
 
+  test('does not report a restock or a removal until the replica has it', async () => {
+    const { link, replica, sale } = await setUp()
+    const key = 'shop:hk:@sale:1:{sale}'
+    await sale.restock(1)
+    expect(await replica.command('hget', key, 'stock')).toBe('6')
+    link.silence()
+    const message = expect.stringContaining('status()')
+    await expect(sale.restock(1)).rejects.toMatchObject({ ...UNCONFIRMED, message })
+    await expect(sale.remove()).rejects.toMatchObject(UNCONFIRMED)
+    await expect(sale.remove()).rejects.toMatchObject(UNCONFIRMED)
+    link.heal()
+    await confirmed(() => sale.remove())
+    expect(await replica.command('exists', key)).toBe(0)
+  })
+
+  test.each([
+    ['restock', (sale) => sale.restock(1)],
+    ['removal', (sale) => sale.remove()],
+  ])('tells of no %s that the confirming server lacks', async (_, change) => {
+    const { master } = await setUp()
+    const [admin, key] = [master.client(), 'shop:hk:@sale:1:{sale}']
+    const proxy = await owned(startProxy(master.port))
+    const far = flashSale(master.client({ port: proxy.port, keyPrefix: 'shop:' }), 'sale')
+    await confirmed(() => far.enter('bob'))
+    const before = await admin.dumpBuffer(key)
+    proxy.find(({ name }) => name === 'hotkeep:wait').holdRequests()
+    const changing = change(far).catch((error) => error)
+    await until(async () => (await admin.hget(key, 'stock')) !== '5')
+    await admin.restore(key, 0, before, 'REPLACE')
+    proxy.heal()
+    expect(await changing).toMatchObject(UNCONFIRMED)
+  })
+
   test("never sends WAIT on the caller's connection, and shares one among many locks", async () => {
     const { master, client } = await setUp()
     const before = await master.calls('wait')
