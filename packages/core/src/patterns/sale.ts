@@ -1,4 +1,4 @@
-import { checkInteger, checkObject } from '../base/check.js'
+import { checkBoolean, checkInteger, checkObject } from '../base/check.js'
 import { type Duration, parseDuration } from '../base/duration.js'
 import { HotkeepError, OptionError } from '../base/errors.js'
 import { monotonicTime, sleep } from '../base/platform.js'
@@ -11,6 +11,12 @@ import { confirmReplicated } from './replicated.js'
 import { type Outcome, SaleEntries } from './sale-entries.js'
 import * as scripts from './sale-scripts.js'
 import { confirmWins, type Win, WinnerList, whenOpen } from './sale-winners.js'
+
+const LOSSES = {
+  evicted:
+    'it has evicted keys under an allkeys-* maxmemory-policy, so the sale may be one of them. A volatile-* policy or noeviction keeps sales',
+  restarted: 'it has restarted or been replaced since the sale was open. Persistence keeps sales',
+}
 
 export interface SaleStatus {
   /** Places in all, restocks included. */
@@ -42,6 +48,10 @@ export class FlashSale {
   readonly #key: string
   readonly #withPending: string[]
   readonly #entries: SaleEntries
+  /** The `run_id` of the server on which `open` last found or made the sale. */
+  #runId = ''
+  /** Whether this handle has removed the sale since, so that it is missing on purpose. */
+  #wasRemoved = false
 
   /** Use `flashSale`. */
   constructor(redis: Client, name: string) {
@@ -52,18 +62,26 @@ export class FlashSale {
     this.#entries = new SaleEntries(redis, this.#key)
   }
 
-  /** Opens the sale with up to 1,000,000 places. If it is open already, changes nothing and resolves to false. */
-  async open(options: { stock: number }): Promise<boolean> {
-    const stock = checkInteger(
-      checkObject(options, 'options', ['stock']).stock,
-      'stock',
-      0,
-      scripts.MAX_STOCK,
-    )
-    const id = newToken()
-    const isNew = Number(await scripts.open(this.#redis, this.#withPending, [id, stock])) === 1
+  /**
+   * Opens the sale with up to 1,000,000 places. If it is open already, changes nothing and resolves to false. If it
+   * is missing and Redis may have lost it, this rejects with code `SALE_LOST`, unless `evenIfLost` is true.
+   */
+  async open(options: { stock: number; evenIfLost?: boolean | undefined }): Promise<boolean> {
+    const { stock, evenIfLost = false } = checkObject(options, 'options', ['stock', 'evenIfLost'])
+    const places = checkInteger(stock, 'stock', 0, scripts.MAX_STOCK)
+    const opensAnyway = checkBoolean(evenIfLost, 'evenIfLost') || this.#wasRemoved
+    const args = [newToken(), places, this.#runId, Number(opensAnyway)]
+    const [outcome, runId] = await scripts.open(this.#redis, this.#withPending, args)
+    if (outcome === 'evicted' || outcome === 'restarted') {
+      throw new HotkeepError(
+        'SALE_LOST',
+        `The sale was not opened, as its stock could be sold twice. Redis does not have it, and ${LOSSES[outcome]}. If the sale is new, or you know how much is left, call open({ stock, evenIfLost: true }) once`,
+      )
+    }
+    this.#runId = runId
+    this.#wasRemoved = false
     await confirmWins(this.#redis, this.#key, [])
-    return isNew
+    return outcome === 'opened'
   }
 
   /**
@@ -141,6 +159,7 @@ export class FlashSale {
    */
   async remove(): Promise<void> {
     const id = await scripts.remove(this.#redis, this.#withPending, [])
+    this.#wasRemoved = true
     if (id !== null) await sleepAtLeast(scripts.SOLD_OUT_MS)
     await confirmReplicated(this.#redis, this.#key, scripts.checkRemoved, [id ?? ''])
   }

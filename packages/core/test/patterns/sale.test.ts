@@ -1,8 +1,8 @@
-import { until } from '@hotkeep/testkit'
+import { startRedis, until } from '@hotkeep/testkit'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { flashSale } from '../../src/patterns/index.js'
-import { code, range, useRedis } from './fixture.js'
+import { code, owned, range, useRedis } from './fixture.js'
 
 const redis = useRedis()
 const LOST = { won: false }
@@ -111,6 +111,51 @@ test('an instance follows Redis when a failover has undone a win', async () => {
   await there.enter('bob')
   await until(async () => (await localAnswer(here, 'bob')).won)
   expect(await localAnswer(here, 'ann')).toEqual(LOST)
+})
+
+test('a sale that may have been evicted is not opened again, by any process', async () => {
+  const server = await owned(
+    startRedis({ args: ['--maxmemory', '1gb', '--maxmemory-policy', 'allkeys-lru'] }),
+  )
+  const newHandle = () => flashSale(server.client(), 'evicted')
+  const sale = newHandle()
+  expect(await sale.open({ stock: 1 })).toBe(true)
+  await sale.enter('ann')
+  await server.command('config', 'set', 'maxmemory', '1')
+  await until(async () => (await server.command('dbsize')) === 0)
+  await server.command('config', 'set', 'maxmemory', '1gb')
+
+  const refusal = { code: 'SALE_LOST', message: expect.stringMatching(/allkeys-.*evenIfLost/) }
+  for (const handle of [sale, newHandle()])
+    await expect(handle.open({ stock: 1 })).rejects.toMatchObject(refusal)
+  await expect(sale.enter('bob')).rejects.toMatchObject(code('SALE_NOT_OPEN'))
+
+  expect(await sale.open({ stock: 1, evenIfLost: true })).toBe(true)
+  expect(await newHandle().open({ stock: 1 })).toBe(false)
+  await sale.remove()
+  expect(await sale.open({ stock: 1 })).toBe(true)
+
+  // A sale has no TTL, so a volatile-* policy cannot have evicted it.
+  await server.command('config', 'set', 'maxmemory-policy', 'volatile-lru')
+  expect(await flashSale(server.client(), 'other').open({ stock: 1 })).toBe(true)
+})
+
+test('a handle does not reopen a sale that a restart has lost, but does one that was deleted', async () => {
+  const server = await owned(startRedis())
+  const sale = flashSale(
+    server.client().on('error', () => {}),
+    'restarted',
+  )
+  await sale.open({ stock: 1 })
+  await flashSale(server.client(), 'restarted').remove()
+  expect(await sale.open({ stock: 1 })).toBe(true)
+  await server.command('flushall')
+  expect(await sale.open({ stock: 1 })).toBe(true)
+
+  await server.kill()
+  await server.restart()
+  for (const _ of range(2)) await expect(sale.open({ stock: 1 })).rejects.toMatchObject(code('SALE_LOST'))
+  expect(await sale.open({ stock: 1, evenIfLost: true })).toBe(true)
 })
 
 test('a winner is handed out again until acknowledged or given back', async () => {

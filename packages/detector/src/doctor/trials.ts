@@ -70,7 +70,7 @@ async function tryPatterns(_cache: HotCache<Client>, plain: Client): Promise<und
   await withLock(plain, 'lock', () => update(plain, 'updated', () => 1, TTL), { wait: `${PATIENCE_MS}ms` })
   await withTtl(plain, TTL.ttl).hset('hash', { field: 1 })
   const sale = flashSale(plain, 'sale')
-  await sale.open({ stock: 1 })
+  await sale.open({ stock: 1, evenIfLost: true })
   const entries = await Promise.all([sale.enter('first'), sale.enter('second')])
   for (const { userId } of await sale.take()) await sale.ack(userId)
   await sale.remove()
