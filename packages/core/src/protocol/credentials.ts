@@ -35,15 +35,30 @@ const LEADING_WORDS = /^\/?(?:[a-z]{2,12}[_/-])*/
 const TEXT_BEFORE_BYTES = /^(?:[\w.-]+:)*/
 
 /**
- * Whether a key's name may itself be a credential: it lies in a namespace of sessions, tokens or API keys, or it has a
- * long random run that is no UUID. A name that `maskedName` has made counts too. No such name may be suggested as a rule.
+ * The `@` of an e-mail address, which may be percent-encoded, with its domain. That of `img@2x.png` or `pkg@1.2.3` is
+ * not one. No attempt reads past the next `@` or `%`, so a search takes linear time.
+ */
+const EMAIL_AT =
+  /(?<=[\p{L}\p{M}\p{N}_+-])(?:@|%40)(?!\d+x\.|v?\d+\.(?:\d|x\b))(?:[\p{L}\p{M}\p{N}-]+\.)+\p{L}{2}/u
+/** What parts an address from the text before it. Other punctuation may belong to the address. */
+const BEFORE_EMAIL = ':/|{ '
+
+/**
+ * Whether a key's name may itself be a secret: it lies in a namespace of sessions, tokens or API keys, or it has an
+ * e-mail address, or a long random run that is no UUID. A name that `maskedName` has made counts too. No such name may
+ * be suggested as a rule.
  */
 export function looksLikeCredential(id: string): boolean {
-  return inCredentialNamespace(id) || randomStart(id) >= 0 || digestIn(id) !== undefined
+  return isAlwaysMasked(id) || randomStart(id) >= 0 || digestIn(id) !== undefined
 }
 
 export function inCredentialNamespace(id: string): boolean {
   return namespaceEnd(keyText(id)) >= 0
+}
+
+/** Caching a prefix shows that its random ids are harmless, but says no such thing of a token or a person's address. */
+function isAlwaysMasked(id: string): boolean {
+  return inCredentialNamespace(id) || emailStart(keyText(id)) >= 0
 }
 
 type NamingRule = Pick<ParsedRule, 'match' | 'local' | 'fullNames'>
@@ -58,7 +73,7 @@ export function maskedName(
   rule: NamingRule | undefined,
   ownRules: readonly (NamingRule | undefined)[] = [rule],
 ): string {
-  const isSecret = inCredentialNamespace(id) || (!ownRules.some(cachesPrefix) && randomStart(id) >= 0)
+  const isSecret = isAlwaysMasked(id) || (!ownRules.some(cachesPrefix) && randomStart(id) >= 0)
   if (!isSecret || digestIn(id) || rule?.match === id) return id
   if (ownRules.some((own) => own?.fullNames || own?.match === id)) return id
   const digest = digestOf(id)
@@ -94,7 +109,14 @@ export function identityOf(name: string): string {
 /** What comes before the first part of a name that could be secret. It is printable ASCII or the key's own text. */
 export function readableStart(id: string): string {
   const text = keyText(id)
-  const ends = [namespaceEnd(text), randomStart(id), text.search(UUID), text.indexOf(DIGEST_MARK), MAX_START]
+  const ends = [
+    namespaceEnd(text),
+    emailStart(text),
+    randomStart(id),
+    text.search(UUID),
+    text.indexOf(DIGEST_MARK),
+    MAX_START,
+  ]
   const start = text.slice(0, Math.min(...ends.filter((end) => end >= 0)))
   return isBinaryId(id) ? start.replace(/[^ -~].*/s, '') : start.toWellFormed()
 }
@@ -107,6 +129,13 @@ function namespaceEnd(text: string): number {
     if (found) end = Math.min(found.index + found[0].length, end < 0 ? text.length : end)
   }
   return end
+}
+
+/** The index at which the first e-mail address starts, or -1 if there is none. */
+function emailStart(text: string): number {
+  let start = text.includes('@') || text.includes('%40') ? text.search(EMAIL_AT) : -1
+  while (start > 0 && !BEFORE_EMAIL.includes(text.charAt(start - 1))) start--
+  return start
 }
 
 /** The index at which a random-looking run starts, or -1 if there is none. */

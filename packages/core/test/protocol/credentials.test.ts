@@ -23,6 +23,14 @@ test.each([
   [`sk_live_${RANDOM}`, 'sk_live_'],
   [`${RANDOM}:token:1`, ''],
   ['link:5d41402abc4b2a76b9719d911017c592', 'link:'],
+  ['user:ada@example.com', 'user:'],
+  ['user:ada.lovelace+shop@mail.example.co.uk:cart', 'user:'],
+  ["{o'brien@example.ie}:cart", '{'],
+  ['login/12345@163.com', 'login/'],
+  ['用户:张三@例子.中国', '用户:'],
+  ['page:/find?mail=ada%40example.com', 'page:/'],
+  ['ada@example.com:session:1', ''],
+  ['img@2x.png:ada@example.com', 'img@2x.png:'],
   [keyId(Buffer.concat([Buffer.from('raw:'), Buffer.alloc(32, 0xfe)])), 'raw:'],
 ])('%j leaves the process as %j and a digest', (key, start) => {
   const name = maskedName(key, undefined)
@@ -35,6 +43,14 @@ test.each([
   'product:42',
   `order:${UUID}`,
   `order_${UUID.toUpperCase()}_items`,
+  'hk:@lock:1:{example.com}',
+  'npm:@scope/name.js',
+  'pkg@1.2.3',
+  'pkg@1.2.3-beta.rc',
+  'cdn:/pkg@v2.0.1.min.js',
+  'pkg@latest',
+  'img@2x.png',
+  'img@1.5x.webp',
   'obsession:perfume',
   'author:42',
   'inside:1',
@@ -54,6 +70,12 @@ test('a rule vouches for random ids, and for a namespace only if it asks for ful
   expect(maskedName('sess:abc', rule('*'))).toMatch(/^sess:~sha256-[0-9a-f]{16}$/)
   expect(maskedName('sess:abc', rule('sess:*', true))).toBe('sess:abc')
   expect(maskedName('token:prices', rule('token:prices'))).toBe('token:prices')
+})
+
+test('only a rule that asks for full names lets an e-mail address out', () => {
+  const key = 'user:ada@example.com'
+  expect(maskedName(key, rule('user:*'))).toBe(`user:${digestOf(key)}`)
+  expect(maskedName(key, rule('user:*', true))).toBe(key)
 })
 
 test('a masked name still matches its rule, so that detectors count it by the right threshold', () => {
