@@ -74,10 +74,10 @@ export class Bus {
   /** Opens or closes every connection. Call it again whenever the topology changes. */
   follow(open: boolean): void {
     this.#open = open
-    for (const line of this.#listeners) line.follow()
-    for (const [node, line] of this.#senders) {
+    for (const listener of this.#listeners) listener.follow()
+    for (const [node, sender] of this.#senders) {
       if (open && !node.gone) continue
-      line.close()
+      sender.close()
       this.#senders.delete(node)
     }
   }
@@ -99,7 +99,7 @@ export class Bus {
       (error) => {
         this.unsent++
         if (isDenial(error)) this.#deniedUntil = systemClock.now() + DENIED_RETRY_MS
-        // A line reports its own failure, once. What it was carrying when it closed says nothing more.
+        // A connection reports its own failure, once. What it was carrying when it closed says nothing more.
         if (isReplyError(error)) this.#failed(error)
       },
     )
@@ -118,8 +118,8 @@ export class Bus {
   }
 
   /** Closes the sending connections, until something is sent again. */
-  rest(): void {
-    for (const line of this.#senders.values()) line.close()
+  closeSenders(): void {
+    for (const sender of this.#senders.values()) sender.close()
     this.#senders.clear()
   }
 
@@ -147,7 +147,7 @@ export class Bus {
     const known = this.#senders.get(node)
     if (known) return known
     let wasReady = false
-    const line: BestEffortConnection = new BestEffortConnection({
+    const sender: BestEffortConnection = new BestEffortConnection({
       name: `${this.#options.name}:send`,
       pick: () => (node.gone ? undefined : node),
       onReady: () => {
@@ -155,13 +155,13 @@ export class Bus {
       },
       onFailure: (error) => {
         // Redis may have closed it for being idle. The next message opens another.
-        if (wasReady && this.#senders.delete(node)) line.close()
+        if (wasReady && this.#senders.delete(node)) sender.close()
         this.#failed(error)
       },
     })
-    this.#senders.set(node, line)
-    line.follow()
-    return line
+    this.#senders.set(node, sender)
+    sender.follow()
+    return sender
   }
 
   #homeNode(): RedisNode | undefined {

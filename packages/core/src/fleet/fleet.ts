@@ -9,8 +9,8 @@ import type { Policy } from '../hotness/policy.js'
 import { DETECTORS_CHANNEL, instanceChannel, ROSTER_CHANNEL, scopeChannel } from '../protocol/channels.js'
 import { type InstanceMessage, toDetector, toInstance } from '../protocol/messages.js'
 import { Bus } from './bus.js'
+import { InstanceStatus, type InstanceStatusParts } from './instance-status.js'
 import { Notices } from './notices.js'
-import { Presence, type PresenceParts } from './presence.js'
 import { Reporter, type ReporterParts } from './reporter.js'
 
 /** Time is counted in ticks, so a stalled event loop is not taken for silence. */
@@ -34,7 +34,7 @@ export interface FleetStats {
 }
 
 /** What the fleet needs of the cache around it. */
-export interface FleetParts extends PresenceParts {
+export interface FleetParts extends InstanceStatusParts {
   app: string
   /** The Redis that holds the data. */
   topology: Topology
@@ -52,7 +52,7 @@ export interface FleetParts extends PresenceParts {
 export class Fleet {
   readonly #id: string
   readonly #parts: FleetParts
-  readonly #presence: Presence
+  readonly #instanceStatus: InstanceStatus
   readonly #pubsubTopology: Topology
   readonly #bus: Bus
   readonly #notices: Notices
@@ -72,7 +72,7 @@ export class Fleet {
     this.#id = parts.instance
     this.#parts = parts
     const scope = { app, db: topology.db, prefix: topology.keyPrefix.toString('hex') }
-    this.#presence = new Presence(parts, scope)
+    this.#instanceStatus = new InstanceStatus(parts, scope)
     this.#notices = new Notices(parts.hotness, () => this.#reportOutcomes())
     this.#pubsubTopology = typeof fleet === 'object' ? new Topology(unwrap(fleet)) : topology
     this.#bus = new Bus(this.#pubsubTopology, {
@@ -107,7 +107,7 @@ export class Fleet {
 
   close(): void {
     if (this.#closed) return
-    this.#reporter?.addStatus({ ...this.#presence.status(this.#stamp, this.#statusMs), leaving: true })
+    this.#reporter?.addStatus({ ...this.#instanceStatus.status(this.#stamp, this.#statusMs), leaving: true })
     this.#reporter?.send()
     this.#closed = true
     this.#notices.close()
@@ -141,7 +141,7 @@ export class Fleet {
     if (++this.#ticksSinceRoster === ROSTER_TICKS) this.#stopReporting()
     const reporter = this.#reporter
     const status =
-      reporter && this.#presence.dueStatus(this.#stamp, this.#statusMs, reporter.routes.isCurrent)
+      reporter && this.#instanceStatus.dueStatus(this.#stamp, this.#statusMs, reporter.routes.isCurrent)
     if (status) reporter.addStatus(status)
   }
 
@@ -158,7 +158,7 @@ export class Fleet {
   #stopReporting(): void {
     this.#reporter?.close()
     this.#reporter = undefined
-    this.#bus.rest()
+    this.#bus.closeSenders()
   }
 
   #receive(bytes: Buffer): void {
@@ -184,8 +184,8 @@ export class Fleet {
   }
 
   #sendHello(detector: string): void {
-    this.#reporter?.routes.sendTo(detector, this.#presence.hello())
-    this.#presence.restart()
+    this.#reporter?.routes.sendTo(detector, this.#instanceStatus.hello())
+    this.#instanceStatus.restart()
   }
 
   #steer(steering: InstanceMessage<'steering'>): void {

@@ -1,7 +1,7 @@
 import { random as realRandom } from '../base/platform.js'
 import { keyBytes, MAX_KEY_BYTES } from '../protocol/keys.js'
 import type { DetectorMessage } from '../protocol/messages.js'
-import { HASH_PRIME, HASH_START, hashBytes, mix, type Routing } from '../protocol/routing.js'
+import { hashBytes, mix, type Routing } from '../protocol/routing.js'
 
 /** The budget of one round of reports, to all detectors together. */
 const MAX_KEYS = 4096
@@ -84,22 +84,20 @@ export class Tally {
     const keys = this.#keys
     const start = this.#starts[this.#size] as number
     let end = start + id.length
-    let hash = HASH_START
     let bits = 0
     for (let at = 0; at < id.length; at++) {
       const code = id.charCodeAt(at)
       bits |= code
       keys[start + at] = code
-      hash = Math.imul(hash ^ code, HASH_PRIME)
     }
     if (bits > 0x7f) {
       const encoded = keyBytes(id)
       end = start + encoded.length
       encoded.copy(keys, start)
-      hash = hashBytes(encoded)
     }
-    this.#stagedHash = hash
-    return end - start > MAX_KEY_BYTES ? -1 : end
+    if (end - start > MAX_KEY_BYTES) return -1
+    this.#stagedHash = hashBytes(keys, start, end)
+    return end
   }
 
   /** The place in the index that has, or would have, the key that lies after the last one and ends at `end`. */

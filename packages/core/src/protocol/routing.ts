@@ -1,8 +1,8 @@
 import { secureBytes } from '../base/token.js'
 
 /** 32-bit FNV-1a. */
-export const HASH_START = 0x811c9dc5 | 0
-export const HASH_PRIME = 0x01000193
+const HASH_START = 0x811c9dc5 | 0
+const HASH_PRIME = 0x01000193
 
 const BUCKET_BITS = 10
 

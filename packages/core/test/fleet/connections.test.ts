@@ -95,7 +95,7 @@ test('the messages that are lost behind a refused one do not hide the refusal', 
   const topology = new Topology(server.client({ username: 'app', password: 'secret' }))
   await until(() => topology.nodes().length > 0)
   const failures = []
-  const onFailure = ({ message }) => failures.push(message) && bus.rest()
+  const onFailure = ({ message }) => failures.push(message) && bus.closeSenders()
   const bus = new Bus(topology, {
     name: 'fleet',
     channels: ['open'],

@@ -2,7 +2,7 @@ import { FakeClock, seededRandom, until, zipf } from '@hotkeep/testkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { Events } from '../../src/base/events.js'
 import { EarlyReports } from '../../src/fleet/early-reports.js'
-import { Presence } from '../../src/fleet/presence.js'
+import { InstanceStatus } from '../../src/fleet/instance-status.js'
 import { Reporter } from '../../src/fleet/reporter.js'
 import { Hotness } from '../../src/hotness/hotness.js'
 import { Policy } from '../../src/hotness/policy.js'
@@ -50,7 +50,7 @@ test.each([
   const { hotness, reporter, sent } = reporterTo([detector('a', wires[0]), detector('b', wires[1])])
   for (let id = 0; id < 20; id++) hotness.read(`key:${id}`)
   const parts = { instance, clock: new FakeClock(), policy: { mode: 'off' }, stats: () => ({ byRule: [] }) }
-  reporter.addStatus(new Presence(parts, {}).status('', 1000))
+  reporter.addStatus(new InstanceStatus(parts, {}).status('', 1000))
   reporter.send()
   expect(sent.map(({ version, type }) => `${version} ${type}`)).toEqual(expected)
   expect(sent.filter(({ mode }) => mode === 'off')).toEqual([])
@@ -80,12 +80,15 @@ test.each([30, 3000])('at %i steady reads a second, early reports stay under one
 
 test('an idle instance sends under one status in 30 s, and its next rate leaves the idle time out', () => {
   const [clock, stats] = [new FakeClock(), { byRule: [], misses: 0, audits: 0 }]
-  const presence = new Presence({ instance, clock, policy: { mode: 'serve' }, stats: () => stats }, {})
+  const instanceStatus = new InstanceStatus(
+    { instance, clock, policy: { mode: 'serve' }, stats: () => stats },
+    {},
+  )
   const run = (seconds) =>
     Array.from({ length: seconds }, () => {
       clock.advance(1000)
       stats.audits++
-      return presence.dueStatus('', 1000, true)
+      return instanceStatus.dueStatus('', 1000, true)
     }).filter(Boolean)
   expect(run(2).map(({ nextMs }) => nextMs)).toEqual([1000, 45_000])
   const idle = run(300)

@@ -15,7 +15,7 @@ const ACTIVITY_STATS = ['localHits', 'misses', 'writes', 'errors', 'staleCopies'
 
 type Status = DetectorMessage<'status'>
 
-export interface PresenceParts {
+export interface InstanceStatusParts {
   /** 16 hexadecimal digits. */
   instance: string
   clock: Clock
@@ -24,8 +24,8 @@ export interface PresenceParts {
 }
 
 /** What an instance tells detectors about itself. */
-export class Presence {
-  readonly #parts: PresenceParts
+export class InstanceStatus {
+  readonly #parts: InstanceStatusParts
   readonly #scope: Scope
   readonly #startedAt: number
   #checkedAt = Number.NEGATIVE_INFINITY
@@ -35,7 +35,7 @@ export class Presence {
   #lastActivity = ''
   #isIdle = false
 
-  constructor(parts: PresenceParts, scope: Scope) {
+  constructor(parts: InstanceStatusParts, scope: Scope) {
     this.#parts = parts
     this.#scope = scope
     this.#startedAt = parts.clock.now()
