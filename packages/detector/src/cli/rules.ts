@@ -25,7 +25,9 @@ export function addRules(program: Command): void {
     .action(async (flags: RemoteFlags) => list(await reach(flags), flags))
 
   remoteCommand(rules, 'add')
-    .description('put a rule first, in place of any with the same pattern')
+    .description(
+      'put a rule first, in place of any with the same pattern, but behind exclusions that it overlaps',
+    )
     .argument('<pattern>', "keys, such as 'product:*'")
     .option('--threshold <reads>', 'reads within the window that make a key hot', wholeNumber(1, 1e9))
     .option('--window <duration>', 'from 100ms to 1h')

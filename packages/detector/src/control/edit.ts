@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { HotkeepError, identityOf, parseDuration } from 'hotkeep/internal'
 import { newMemberId } from 'hotkeep/protocol'
 import { LIMITS } from '../base/limits.js'
+import { putInFront } from './rule-order.js'
 import type { Change, ControlRule, ControlState, Section } from './schema.js'
 
 const MAX_DETAIL = 1000
@@ -101,8 +102,10 @@ function outcome(state: ControlState, edit: Edit, now: number): Partial<ControlS
   switch (edit.type) {
     case 'rules':
       return { rules: edit.rules }
-    case 'add-rule':
-      return { rules: [edit.rule, ...state.rules.filter(({ match }) => match !== edit.rule.match)] }
+    case 'add-rule': {
+      const others = state.rules.filter(({ match }) => match !== edit.rule.match)
+      return { rules: putInFront([edit.rule], others) }
+    }
     case 'pin': {
       const until = now + parseDuration(edit.for, 'for')
       return { pins: [...otherPins, ...Array.from(named.values(), (key) => ({ key, until }))] }
@@ -167,12 +170,12 @@ function mergeFile(state: ControlState, file: Section): Partial<ControlState> {
 function mergeRules(was: ControlRule[], now: ControlRule[], live: ControlRule[]): ControlRule[] {
   const byMatch = (rules: ControlRule[]) => new Map(rules.toReversed().map((rule) => [rule.match, rule]))
   const [wasByMatch, nowByMatch, liveByMatch] = [byMatch(was), byMatch(now), byMatch(live)]
-  return [
-    ...live.filter(({ match }) => !wasByMatch.has(match) && !nowByMatch.has(match)),
-    ...now.flatMap((rule) =>
+  return putInFront(
+    live.filter(({ match }) => !wasByMatch.has(match) && !nowByMatch.has(match)),
+    now.flatMap((rule) =>
       isDeepStrictEqual(wasByMatch.get(rule.match), rule) ? (liveByMatch.get(rule.match) ?? []) : rule,
     ),
-  ]
+  )
 }
 
 export function bytesOf({ rules, pins, bans }: ControlState): number {

@@ -70,7 +70,8 @@ export const CONTROL_ROUTES = [
     id: 'addRule',
     method: 'post',
     path: `${APP}/rules`,
-    summary: 'Put a rule first, in place of any with the same pattern',
+    summary:
+      'Put a rule first, in place of any with the same pattern, but behind exclusions that it overlaps',
     input: rule,
     answer: 'control',
     createsApp: true,

@@ -68,16 +68,16 @@ export function Action({
   )
 }
 
-/** The rule goes last: it is for keys that have none, and must not overrule a narrower `local: false`. */
+/** The suggestion is for keys with no rule, so it must not replace one that was added since the page was drawn. */
 export function AddRule({ app, match }: { app: string; match: string }) {
   const shown = showKey(match)
-  const append = async (api: ApiClient): Promise<Request> => {
-    const { revision, rules } = await api.call<'control'>(appPath(app, 'control'))
-    const isNew = rules.every((rule) => rule.match !== match)
-    return ['rules', { revision, rules: isNew ? [...rules, { match }] : rules }, 'PUT']
+  const add = async (api: ApiClient): Promise<Request> => {
+    const { rules } = await api.call<'control'>(appPath(app, 'control'))
+    if (rules.some((rule) => rule.match === match)) throw new Error(`There is already a rule for ${shown}.`)
+    return ['rules', { match }]
   }
   return (
-    <Action app={app} request={append} done={`Added a rule for ${shown}`} label={`Add rule ${shown}`} primary>
+    <Action app={app} request={add} done={`Added a rule for ${shown}`} label={`Add rule ${shown}`} primary>
       Add rule
     </Action>
   )
