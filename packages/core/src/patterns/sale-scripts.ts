@@ -45,29 +45,18 @@ local function free(places)
 end`
 
 /**
- * Arguments: an id; the stock; the `run_id` of the server on which the caller last saw the sale, if any; and 1 to
- * open it even if it may have been lost. Replies with what it did or why it did not, and the server's `run_id`.
- *
- * No key can record that a sale existed, as whatever loses the sale can lose that key too. So the evidence is the
- * server's own: it has evicted keys under a policy that takes those with no TTL, or it is another process.
+ * Arguments: an id, the stock, and whether it may create the sale, as 1 or 0. Replies 1 if it opened the sale, 0 if
+ * that was open already, and -1 if it is missing and stays so.
  */
-export const open = commandOnce<[outcome: 'opened' | 'exists' | 'evicted' | 'restarted', runId: string]>(
+export const open = commandOnce<Integer>(
   2,
   `
-local info = redis.pcall('info')
-if type(info) ~= 'string' then info = '' end
-local runId = string.match(info, 'run_id:(%w+)') or ''
-if redis.call('exists', KEYS[1]) == 1 then return {'exists', runId} end
-if ARGV[4] ~= '1' then
-  if ARGV[3] ~= '' and runId ~= '' and runId ~= ARGV[3] then return {'restarted', runId} end
-  if string.find(info, 'maxmemory_policy:allkeys') and string.find(info, 'evicted_keys:[1-9]') then
-    return {'evicted', runId}
-  end
-end
+if redis.call('exists', KEYS[1]) == 1 then return 0 end
+if ARGV[3] ~= '1' then return -1 end
 redis.call('hset', KEYS[1], 'id', ARGV[1], 'stock', ARGV[2], 'left', ARGV[2], 'opensAt', 0,
   'wins', 0, 'returns', 0, 'taken', 0)
 redis.call('unlink', KEYS[2])
-return {'opened', runId}`,
+return 1`,
 )
 
 /** Takes users as JSON. Replies, as JSON, with the places left and each user's position; 0 or less lost. */

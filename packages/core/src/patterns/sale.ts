@@ -9,14 +9,9 @@ import type { Integer } from './command.js'
 import { ownKey } from './keys.js'
 import { confirmReplicated } from './replicated.js'
 import { type Outcome, SaleEntries } from './sale-entries.js'
+import { possibleLoss, saleLost, serverStateOf } from './sale-loss.js'
 import * as scripts from './sale-scripts.js'
 import { confirmWins, type Win, WinnerList, whenOpen } from './sale-winners.js'
-
-const LOSSES = {
-  evicted:
-    'it has evicted keys under an allkeys-* maxmemory-policy, so the sale may be one of them. A volatile-* policy or noeviction keeps sales',
-  restarted: 'it has restarted or been replaced since the sale was open. Persistence keeps sales',
-}
 
 export interface SaleStatus {
   /** Places in all, restocks included. */
@@ -49,7 +44,7 @@ export class FlashSale {
   readonly #withPending: string[]
   readonly #entries: SaleEntries
   /** The `run_id` of the server on which `open` last found or made the sale. */
-  #runId = ''
+  #runId: string | undefined
   /** Whether this handle has removed the sale since, so that it is missing on purpose. */
   #wasRemoved = false
 
@@ -70,18 +65,16 @@ export class FlashSale {
     const { stock, evenIfLost = false } = checkObject(options, 'options', ['stock', 'evenIfLost'])
     const places = checkInteger(stock, 'stock', 0, scripts.MAX_STOCK)
     const opensAnyway = checkBoolean(evenIfLost, 'evenIfLost') || this.#wasRemoved
-    const args = [newToken(), places, this.#runId, Number(opensAnyway)]
-    const [outcome, runId] = await scripts.open(this.#redis, this.#withPending, args)
-    if (outcome === 'evicted' || outcome === 'restarted') {
-      throw new HotkeepError(
-        'SALE_LOST',
-        `The sale was not opened, as its stock could be sold twice. Redis does not have it, and ${LOSSES[outcome]}. If the sale is new, or you know how much is left, call open({ stock, evenIfLost: true }) once`,
-      )
-    }
-    this.#runId = runId
+    const server = await serverStateOf(this.#redis, this.#key)
+    const loss = opensAnyway ? undefined : possibleLoss(server, this.#runId)
+    const reply = Number(
+      await scripts.open(this.#redis, this.#withPending, [newToken(), places, loss ? 0 : 1]),
+    )
+    if (loss && reply < 0) throw saleLost(loss)
+    this.#runId = server.runId
     this.#wasRemoved = false
     await confirmWins(this.#redis, this.#key, [])
-    return outcome === 'opened'
+    return reply === 1
   }
 
   /**

@@ -55,7 +55,7 @@ test('a plain client works on a server with slots, with scripts that a checking 
   const { sent } = proxy.connections[0]
   const calls = new Set(sent.match(/redis\.p?call\([^,)]*(, [^,)]*)?/g))
   expect(calls.size).toBeGreaterThan(20)
-  const accepted = /\(('TIME'$|'(PUBLISH|PUBSUB)', |'\w+', KEYS\[\d\]$)/
+  const accepted = /\(('(TIME|INFO)'$|'(PUBLISH|PUBSUB)', |'\w+', KEYS\[\d\]$)/
   expect([...calls].filter((call) => !accepted.test(call))).toEqual([])
 })
 
