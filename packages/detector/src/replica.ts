@@ -20,6 +20,7 @@ import type { DetectorCounters, Incident } from './base/views.js'
 import { ConfigWatch } from './control/config-watch.js'
 import { Control } from './control/control.js'
 import { DiskStore } from './control/disk-store.js'
+import { KnownServers } from './control/known-servers.js'
 import { RedisStore } from './control/redis-store.js'
 import type { AuditEntry } from './control/schema.js'
 import { ControlPublisher } from './fleet/control-publisher.js'
@@ -47,6 +48,8 @@ export interface DetectorParts {
   client: Client
   log: Logger
   stateDir: StateDir
+  /** Whether the directory is named by an address that may lead to different servers. */
+  isStateDirShared: boolean
   config: string | undefined
   /** Whether to read Redis's own `HOTKEYS`. */
   serverHotKeys: boolean
@@ -109,12 +112,20 @@ export class Replica {
       },
     })
     this.bus = bus
+    const redis = new RedisStore(bus)
+    const servers = options.isStateDirShared
+      ? new KnownServers(stateDir, () => redis.serverInfo())
+      : undefined
     const control = new Control({
-      redis: new RedisStore(bus),
-      disk: new DiskStore(stateDir),
+      redis,
+      disk: new DiskStore(stateDir, servers),
       problems: this.problems,
       hasOldPeers: (): boolean => membership.peers.wire < 2,
       onChange: (current, previous, here) => controlPublisher.publish(current, previous, here),
+      onOtherServer: () => {
+        log.warn('Another Redis answers at this address, so it has rules, pins, bans and a mode of its own')
+        for (const scope of scopes.all()) scopes.applyRules(scope)
+      },
       onAudit: (app, entry) => {
         if (entry.lost) this.#configWatch?.applyAgain()
         options.onAudit(app, entry)

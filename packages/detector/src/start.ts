@@ -18,7 +18,7 @@ import { connect } from './connect.js'
 import { readConfig } from './control/config.js'
 import { Detector } from './detector.js'
 import { Recorder } from './episodes/recorder.js'
-import { type AccessOptions, parseAccess } from './http/access-options.js'
+import { type AccessOptions, isLoopback, parseAccess } from './http/access-options.js'
 import { type HttpServer, serveHttp } from './http/server.js'
 
 /** These go with a URL. A client has settings of its own. */
@@ -92,7 +92,8 @@ export async function startDetector(options: DetectorOptions): Promise<RunningDe
       : { client: redis, disconnect() {} }
   const dir = options.stateDir ?? join(envPaths('hotkeep', { suffix: '' }).data, nameOf(client))
   const stateDir = new StateDir(dir, log)
-  const detector = new Detector({ client, log, stateDir, config, serverHotKeys })
+  const isStateDirShared = options.stateDir === undefined && mayBeForwarded(client)
+  const detector = new Detector({ client, log, stateDir, isStateDirShared, config, serverHotKeys })
   if (webhook) {
     const alerts = new Alerts(detector, alertRate, (message) => webhook.send(message))
     detector.on('sample', () => alerts.sample())
@@ -120,4 +121,14 @@ export async function startDetector(options: DetectorOptions): Promise<RunningDe
   }
   log.info({ id: detector.id, redis: nameOf(client), url: http?.url, stateDir: dir }, 'The detector is ready')
   return Object.assign(detector, { url: http?.url, close })
+}
+
+/** A port-forward leads to a single server, and has a loopback address. */
+function mayBeForwarded(client: Client): boolean {
+  const {
+    host = '',
+    path,
+    sentinels,
+  } = client.options as { host?: string; path?: string; sentinels?: unknown }
+  return !client.isCluster && !sentinels && !path && isLoopback(host)
 }

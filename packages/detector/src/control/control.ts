@@ -27,6 +27,8 @@ export interface ControlParts {
   hasOldPeers(): boolean
   /** An app has a new state; `here` if this replica made the edit. */
   onChange(current: Steering, previous: Steering, here: boolean): void
+  /** Another Redis has taken the address, and every app's state is now that server's. */
+  onOtherServer(): void
   /** An entry has joined an app's audit log, or has been marked as lost. */
   onAudit(app: string, entry: AuditEntry): void
 }
@@ -136,7 +138,7 @@ export class Control {
     const { redis } = this.#parts
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (attempt > 0) await sleep(Math.random() * 5 * attempt)
-      const fields = await redis.fields()
+      const fields = await this.#fields()
       const field = fields.get(app)
       if (!(await this.#pull(app, field))) continue
       const { state } = this.of(app)
@@ -161,7 +163,7 @@ export class Control {
 
   async #syncAll(): Promise<void> {
     const { redis } = this.#parts
-    const fields = await redis.fields()
+    const fields = await this.#fields()
     const failures: unknown[] = []
     for (const app of [...new Set([...this.#apps.keys(), ...fields.keys()])].slice(0, LIMITS.apps)) {
       try {
@@ -176,6 +178,19 @@ export class Control {
     }
     this.synced = true
     if (failures.length > 0) throw failures[0]
+  }
+
+  /** Each app's field in Redis. Every write comes after this, so that no state goes into another server than its own. */
+  async #fields(): Promise<Map<string, string>> {
+    const fields = await this.#parts.redis.fields()
+    const states = await this.#parts.disk.statesOfNewServer(fields)
+    if (!states) return fields
+    this.synced = false
+    this.#apps.clear()
+    this.#unsaved.clear()
+    for (const state of states) this.#apps.set(state.app, new Steering(state))
+    this.#parts.onOtherServer()
+    return fields
   }
 
   /** Takes in what Redis has under `field`. False if it was replaced meanwhile. */

@@ -1,4 +1,4 @@
-import { type Bus, OWN_PREFIX, withDeadline } from 'hotkeep/internal'
+import { type Bus, messageOf, OWN_PREFIX, withDeadline } from 'hotkeep/internal'
 import type { ControlState } from './schema.js'
 
 /** No app has an empty name, so this is no app's entry. */
@@ -17,7 +17,7 @@ redis.call('HSET', KEYS[1], ARGV[3], ARGV[4])
 if current ~= '' then redis.call('HDEL', KEYS[1], current) end
 return 1`
 
-export function fieldOf({ revision, id, app }: ControlState): string {
+export function fieldOf({ revision, id, app }: Pick<ControlState, 'revision' | 'id' | 'app'>): string {
   return `${revision}:${id}:${app}`
 }
 
@@ -52,6 +52,14 @@ export class RedisStore {
   async replace(expected: string | undefined, state: ControlState): Promise<boolean> {
     const args = [state.app, expected ?? '', fieldOf(state), JSON.stringify(state)]
     return (await this.#run('eval', [REPLACE, '1', CONTROL_KEY, ...args])) === 1
+  }
+
+  /** The reply to `INFO server`, or '' where that is refused. */
+  serverInfo(): Promise<string> {
+    return this.#run('info', ['server']).then(String, (error) => {
+      if (/^(NOPERM|ERR)\b/.test(messageOf(error))) return ''
+      throw error
+    })
   }
 
   #run(name: string, args: string[]): Promise<unknown> {
