@@ -88,7 +88,7 @@ test('with no flag for it, rules outlive Redis and the detector losing their mem
   const editor = await detectorOn(server.url)
   await editor.change('shop', { type: 'add-rule', rule: { match: 'sale:*' } }, { by: 'ana' })
   await editor.close()
-  await until(() => readdirSync(home, { recursive: true }).some((name) => name.endsWith('.json')))
+  await until(() => readdirSync(home, { recursive: true }).some((name) => /app-\w+\.json$/.test(name)))
 
   first.child.kill('SIGKILL')
   await first.exited

@@ -52,6 +52,23 @@ test('nor does it when it is moved while the detector runs', async () => {
   expect(first.control('shop').mode).toBe('off')
 })
 
+test('a server that could be a restart keeps a history of its own, and catches up on an old snapshot', async () => {
+  const { staging, first, start } = await forwarded()
+  await staging.command('save')
+  await first.change('shop', { type: 'ban', keys: ['a'] }, { by: 'ana' })
+  await first.close()
+  await staging.restart({ fromSnapshot: true })
+  const second = await start()
+  expect(second.control('shop')).toMatchObject({ mode: 'off', bans: ['a'] })
+  await second.close()
+
+  await staging.restart()
+  const itsOwn = await detectorOn(staging.url)
+  await itsOwn.change('shop', { type: 'ban', keys: ['b'] }, { by: 'bo' })
+  await itsOwn.close()
+  expect((await start()).control('shop')).toMatchObject({ mode: null, bans: ['b'] })
+})
+
 test('a server that was running while another was seen is no restart of it, however alike they are', () => {
   const known = { runId: 'a', setup: '6379', seenAt: 100_000 }
   const startedAt = (at) => mayBeRestartOf({ runId: 'b', setup: '6379', startedAt: at }, known)

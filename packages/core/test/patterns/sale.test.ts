@@ -113,6 +113,19 @@ test('an instance follows Redis when a failover has undone a win', async () => {
   expect(await localAnswer(here, 'ann')).toEqual(LOST)
 })
 
+test('an open whose write is resent says that it opened the sale', async () => {
+  const { proxy, client } = await redis.proxied()
+  await flashSale(client, 'scripts-loaded').open({ stock: 1 })
+  const [connection] = proxy.connections
+  connection.holdReplies()
+  const opening = flashSale(client, 'resent').open({ stock: 1 })
+  // The first reply is about the server, and the second is that of the write.
+  await until(() => connection.heldBytes > 0)
+  connection.release()
+  connection.loseNextReply()
+  expect([await opening, connection.open]).toEqual([true, false])
+})
+
 test('a sale that may have been evicted is not opened again, by any process', async () => {
   const server = await owned(
     startRedis({ args: ['--maxmemory', '1gb', '--maxmemory-policy', 'allkeys-lru'] }),
