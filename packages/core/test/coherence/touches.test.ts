@@ -5,12 +5,14 @@ import { readLocally, setUpHolding } from '../fixture.js'
 const ANY = { rules: [{ match: 'hot:*' }], maxStale: '1m' }
 const KEYS = Array.from({ length: 200 }, (_, index) => `hot:${index}`)
 const VALUE = 'x'.repeat(1000)
+/** By default Redis counts a use only by chance, and lowers every count as a new minute begins. */
+const EXACT_LFU = ['--lfu-log-factor', '0', '--lfu-decay-time', '0']
 
 test.each(['allkeys-lru', 'allkeys-lfu'])(
   'under %s, a full server keeps the keys that are read here',
   async (policy) => {
     const { plain, instance } = await setUpHolding({
-      args: ['--maxmemory', '12mb', '--maxmemory-policy', policy, '--maxmemory-samples', '10'],
+      args: ['--maxmemory', '12mb', '--maxmemory-policy', policy, '--maxmemory-samples', '10', ...EXACT_LFU],
     })
     const cache = await instance(ANY)
     await Promise.all(KEYS.map((key) => plain.set(key, VALUE)))
