@@ -15,6 +15,26 @@ const program = (entry) => async (args) => {
   return run(process.execPath, [`${ROOT}${entry}`, ...args])
 }
 
+/**
+ * Obtains the databases and other programs that the whole suite needs, unless `args` name some tests.
+ * @param {string[]} args
+ * @param {() => Promise<number>} runTests
+ */
+async function withTools(args, runTests) {
+  if (args.some((arg) => !arg.startsWith('-'))) return runTests()
+  const kit = await import('../packages/testkit/dist/index.js')
+  const fromConda = [kit.MYSQL_9, kit.POSTGRES_18]
+  const missing = fromConda.filter((source) => !kit.isObtainable(source))
+  const sources = [kit.CHROMIUM, kit.MARIADB, kit.POSTGRES, kit.PROMTOOL, kit.TWEMPROXY, ...fromConda]
+  // Without one of these only the tests that need it fail, so the others still run.
+  await Promise.all(sources.map((source) => missing.includes(source) || kit.obtain(source).catch(report)))
+  const code = await runTests()
+  for (const { title, variable } of missing) {
+    console.error(`NOT RUN: the tests on ${title}. Install micromamba, mamba or conda, or set ${variable}.`)
+  }
+  return code
+}
+
 /** @type {Record<string, Task>} */
 const tasks = {
   async build(args) {
@@ -32,18 +52,7 @@ const tasks = {
     // A download belongs here, outside any test's time limit.
     const kit = await import('../packages/testkit/dist/index.js')
     await kit.obtain(kit.REDIS)
-    if (args.some((arg) => !arg.startsWith('-'))) return run('vitest', ['run', ...args])
-
-    const fromConda = [kit.MYSQL_9, kit.POSTGRES_18]
-    const missing = fromConda.filter((source) => !kit.isObtainable(source))
-    const sources = [kit.CHROMIUM, kit.MARIADB, kit.POSTGRES, kit.PROMTOOL, kit.TWEMPROXY, ...fromConda]
-    // Without one of these only the tests that need it fail, so the others still run.
-    await Promise.all(sources.map((source) => missing.includes(source) || kit.obtain(source).catch(report)))
-    const code = await run('vitest', ['run', ...args])
-    for (const { title, variable } of missing) {
-      console.error(`NOT RUN: the tests on ${title}. Install micromamba, mamba or conda, or set ${variable}.`)
-    }
-    return code
+    return withTools(args, () => run('vitest', ['run', ...args]))
   },
 
   async 'test:quick'(args) {
@@ -62,7 +71,7 @@ const tasks = {
   async 'test:servers'(args) {
     await build()
     const { testServers } = await import('./test-servers.js')
-    return testServers(args)
+    return withTools(args, () => testServers(args))
   },
 
   // npm runs this for a Git URL, when it has installed the root's dependencies and no others.
