@@ -120,9 +120,9 @@ export class Intake {
     })
   }
 
-  #outcomes(ways: DetectorMessage<'ways'>): void {
-    const instance = this.#instance(ways.from)
-    if (instance) this.#parts.ownedKeys.addOutcomes(instance.scope, ways)
+  #outcomes(message: DetectorMessage<'ways'>): void {
+    const instance = this.#instance(message.from)
+    if (instance) this.#parts.ownedKeys.addOutcomes(instance.scope, message)
   }
 
   #status(status: DetectorMessage<'status'>, now: number): void {

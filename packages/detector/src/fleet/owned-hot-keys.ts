@@ -56,16 +56,16 @@ export class OwnedHotKeys {
   }
 
   /** Records how an instance read hot keys and how many reads it absorbed. The first such report of a key goes to peers at once. */
-  addOutcomes(scope: AppScope, ways: DetectorMessage<'ways'>): void {
-    for (const [row, hot] of this.#counting.find(scope, ways).entries()) {
+  addOutcomes(scope: AppScope, message: DetectorMessage<'ways'>): void {
+    for (const [row, hot] of this.#counting.find(scope, message).entries()) {
       if (!hot) continue
       const first = !hot.mix.shares
       hot.mix.add({
-        client: ways.client[row] ?? 0,
-        entry: ways.entry[row] ?? 0,
-        record: ways.record[row] ?? 0,
-        absorbed: ways.absorbed?.[row],
-        reason: ways.reasons?.[(ways.reason?.[row] ?? 0) - 1],
+        client: message.client[row] ?? 0,
+        entry: message.entry[row] ?? 0,
+        record: message.record[row] ?? 0,
+        absorbed: message.absorbed?.[row],
+        reason: message.reasons?.[(message.reason?.[row] ?? 0) - 1],
       })
       if (first) this.#list(hot)
     }
