@@ -98,7 +98,7 @@ test.each(Object.keys(DEPLOYMENTS))('the views and controls work %s', { timeout:
     'ban',
     'invalidate',
     'pin',
-    'rules',
+    'add-rule',
   ])
   await visit('Episodes')
   await page.getByRole('table', { name: 'Episodes' }).getByText('menu:en').first().waitFor()
