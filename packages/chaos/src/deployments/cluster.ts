@@ -19,6 +19,8 @@ export async function cluster(log: Log, busyKeys: () => string[]): Promise<Deplo
         const master = random.pick(group.masters)
         await group.failover(master)
         await untilReplicating(master)
+        // Redis 6.2 keeps the old master paused for 10 s, in which it acknowledges no write. PUBLISH waits that out.
+        await master.command('publish', 'chaos', '')
       },
       async reshard(random) {
         const slots = random
