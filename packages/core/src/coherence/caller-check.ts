@@ -40,10 +40,11 @@ export class CallerCheck {
    */
   ask(own: Identity): Promise<void> | undefined {
     if (this.isPassed || this.#asking) return this.#asking
-    const { peer } = this.#node
     const needsInfo = !this.#isCluster && this.server === undefined && own.runId !== undefined
     const reply = this.#node.sendBehind(needsInfo ? 'info' : 'ping', needsInfo ? ['server'] : [])
     if (reply === undefined) return undefined
+    // Only now is the connection known to have a socket.
+    const { peer } = this.#node
     const asking = unlessRefused(reply)
       .then((info) => {
         if (!this.#isCluster) this.server ??= identityOf(info, peer)
