@@ -11,6 +11,7 @@ import { type Identity, identityOf } from './identity.js'
 import { type ConnectionInternals, type Internals, missingInternal } from './internals.js'
 import { listen } from './listeners.js'
 import { Login } from './login.js'
+import { throughNatMap } from './nat-map.js'
 import { RedisNode } from './node.js'
 import { Sharding } from './sharding.js'
 
@@ -48,6 +49,8 @@ export class Topology {
   readonly #listeners = new Set<() => void>()
   /** Keyed by address in a Cluster. Otherwise there is one node, under the key ''. */
   readonly #nodes = new Map<string, RedisNode>()
+  /** In a Cluster: the addresses of the nodes, and of every connection that the client has. */
+  #addresses = new Set<string>()
   #stream: unknown
   #slotRanges = ''
   /** Set while the client is reconnecting. When it fires, the nodes are dropped. */
@@ -256,6 +259,10 @@ export class Topology {
 
   #followCluster(live: boolean): boolean {
     const cluster = this.#caller as unknown as Cluster
+    const connections = new Map(
+      cluster.nodes('all').map((one) => [`${one.options.host}:${one.options.port}`, one]),
+    )
+    this.#addresses = new Set(['', ...this.#nodes.keys(), ...connections.keys()])
     const owners = new Set<string>()
     let ranges = ''
     for (let slot = 0, previous = ''; live && slot < cluster.slots.length; slot++) {
@@ -269,8 +276,7 @@ export class Topology {
     if (changed) this.layout++
     this.#slotRanges = ranges
     for (const address of this.#nodes.keys()) if (!owners.has(address)) this.#remove(address)
-    for (const template of cluster.nodes('all')) {
-      const address = `${template.options.host}:${template.options.port}`
+    for (const [address, template] of connections) {
       const [callerConnection, node] = [template as unknown as ConnectionInternals, this.#nodes.get(address)]
       if (!this.#closed) this.login.watch(template)
       // A Cluster replaces the connection to a node once it has closed.
@@ -282,8 +288,19 @@ export class Topology {
     return changed
   }
 
+  /**
+   * After a MOVED reply, ioredis 5 keeps the owner's address without applying `natMap`. Its own commands then go to
+   * random nodes, whose MOVED replies can undo each reload of the slot map for many seconds.
+   */
   #ownerOf(slot: number): string {
-    return this.#caller.slots[slot]?.[0] ?? ''
+    const owner = this.#caller.slots[slot]?.[0] ?? ''
+    if (this.#addresses.has(owner)) return owner
+    try {
+      return throughNatMap(this.#caller as Client, owner)
+    } catch {
+      // The address may be a mapped one whose connection is yet to be made, which a `natMap` function may refuse.
+      return owner
+    }
   }
 
   #remove(name: string): void {

@@ -1,5 +1,15 @@
 import { startCluster, until } from '@hotkeep/testkit'
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest'
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+  vi,
+} from 'vitest'
 import { readLocally } from '../fixture.js'
 import { join, linkedPorts, PATIENT, receivers, VARIANTS } from './fleet.js'
 
@@ -147,4 +157,42 @@ test('with natMap, the SDK reaches every node through the mapped address only', 
       return names(atServer) === names(group.proxyOf(master).connections.map(({ name }) => name))
     })
   }
+})
+
+describe.each(VARIANTS.filter(({ invalidation }) => invalidation === 'tracking'))('$title', (variant) => {
+  test('with natMap, a key is held after a MOVED reply, before the slot map is reloaded', async () => {
+    const one = await join(group, { ...variant, client: { maxRedirections: 100 }, cache: PATIENT })
+    const [from, to] = [group.nodeOf('a'), group.nodeOf('b')]
+    const slot = await from.command('cluster', 'keyslot', 'moved')
+    const owner = group.nodeOf('moved')
+    // Under load, further MOVED replies undo each reload.
+    vi.spyOn(one.plain, 'refreshSlotsCache').mockImplementation(() => {})
+    await group.moveSlot(slot, owner === to ? from : to)
+    onTestFinished(() => group.moveSlot(slot, owner))
+    await one.plain.set('moved', 'here')
+    expect(await one.local('moved')).toBe('here')
+  })
+
+  test('a read succeeds when a write has timed out and the client has yet to connect again', async () => {
+    const client = { redisOptions: { commandTimeout: 1000 } }
+    const one = await join(group, { ...variant, client, cache: PATIENT })
+    const rejections = []
+    const onRejection = (error) => rejections.push(error)
+    process.on('unhandledRejection', onRejection)
+    onTestFinished(() => void process.off('unhandledRejection', onRejection))
+    const proxy = group.proxyOf(group.nodeOf('a'))
+    const connection = () => one.plain.nodes().find(({ options }) => options.port === proxy.port)
+    await one.redis.set('a', 'first')
+    proxy.find(({ sent }) => sent.includes('first')).holdReplies()
+    await expect(one.redis.set('a', 'second')).rejects.toThrow('timed out')
+    const old = connection()
+    old.stream.destroy()
+    await until(() => old.status === 'end')
+    await new Promise((resolve) => one.plain.refreshSlotsCache(resolve))
+    expect(connection().status).toBe('wait')
+
+    expect(await one.redis.get('a')).toBe('second')
+    expect(await one.local('a')).toBe('second')
+    expect(rejections).toEqual([])
+  })
 })
