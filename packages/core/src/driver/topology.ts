@@ -3,6 +3,7 @@ import { inBackground, later } from '../base/background.js'
 import { clearTimeout } from '../base/platform.js'
 import type { Argument } from '../base/script.js'
 import { isBinaryId, keyBytes, keyId } from '../protocol/keys.js'
+import { catchAskingErrors } from './asking.js'
 import type { Client, Cluster, Redis } from './client.js'
 import { buildCommand, type SentArgument } from './command.js'
 
@@ -279,6 +280,7 @@ export class Topology {
     for (const [address, template] of connections) {
       const [callerConnection, node] = [template as unknown as ConnectionInternals, this.#nodes.get(address)]
       if (!this.#closed) this.login.watch(template)
+      catchAskingErrors(template)
       // A Cluster replaces the connection to a node once it has closed.
       if (node) node.callerConnection = callerConnection
       if (node || !owners.has(address)) continue
