@@ -1,4 +1,4 @@
-import { catchAllAskingErrors } from './asking.js'
+import { catchAskingErrors } from './asking.js'
 import { type Client, unwrap } from './client.js'
 import { buildCommand, makeCommand } from './command.js'
 import { isReplyError } from './refusal.js'
@@ -15,7 +15,7 @@ export function evalAtMostOnce(
   key: string | Buffer,
   args: unknown[],
 ): Promise<unknown> {
-  catchAllAskingErrors(redis)
+  catchAskingErrors(redis)
   const command = buildCommand(unwrap(redis), 'eval', [lua, 1, key, ...args], false, {
     keyPrefix: redis.options.keyPrefix,
   })

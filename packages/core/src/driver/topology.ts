@@ -3,7 +3,7 @@ import { inBackground, later } from '../base/background.js'
 import { clearTimeout } from '../base/platform.js'
 import type { Argument } from '../base/script.js'
 import { isBinaryId, keyBytes, keyId } from '../protocol/keys.js'
-import { catchAskingErrors } from './asking.js'
+import { catchAskingErrors, releaseAskingErrors } from './asking.js'
 import type { Client, Cluster, Redis } from './client.js'
 import { buildCommand, type SentArgument } from './command.js'
 
@@ -68,6 +68,7 @@ export class Topology {
     this.keyPrefix = Buffer.from(options.keyPrefix ?? '')
     this.sharding = new Sharding(this.isCluster, this.keyPrefix)
     this.login = Login.of(caller)
+    if (!missing) catchAskingErrors(caller, this)
     this.#stopListening = listen(this.#caller, CLIENT_EVENTS, () => this.check())
     this.check()
   }
@@ -195,6 +196,7 @@ export class Topology {
   close(): void {
     if (!this.#closed) this.login.release()
     this.#closed = true
+    releaseAskingErrors(this.#caller as Client, this)
     this.#stopListening()
     this.check()
   }
@@ -280,7 +282,6 @@ export class Topology {
     for (const [address, template] of connections) {
       const [callerConnection, node] = [template as unknown as ConnectionInternals, this.#nodes.get(address)]
       if (!this.#closed) this.login.watch(template)
-      catchAskingErrors(template)
       // A Cluster replaces the connection to a node once it has closed.
       if (node) node.callerConnection = callerConnection
       if (node || !owners.has(address)) continue

@@ -1,5 +1,5 @@
 import { type Argument, Script } from '../base/script.js'
-import { catchAllAskingErrors } from '../driver/asking.js'
+import { catchAskingErrors } from '../driver/asking.js'
 import { type Client, unwrap } from '../driver/client.js'
 import { buildCommand } from '../driver/command.js'
 import { defineScript } from '../driver/define-script.js'
@@ -32,7 +32,7 @@ export function command<Reply>(
     if (!(method in redis)) defineScript(redis, name, numberOfKeys, script.source)
     const reply = ((redis as unknown as Defined)[method] as Defined[string])(keys, args)
     if (!redis.isCluster) return reply
-    catchAllAskingErrors(redis)
+    catchAskingErrors(redis)
     // An autopipeline of ioredis 5 gives up on some redirects, which a command that is sent alone follows.
     return reply.catch((error) => {
       if (!isRedirect(error)) throw error
