@@ -130,7 +130,8 @@ export function checkLoads(history: History): void {
       if ([first, second].some(({ process }) => history.mayBeCutOff(process, between))) continue
       const what = `${key} was loaded twice with no invalidation in between`
       const isNeedless = !removals.some((removal) => overlap(removal, between))
-      history.judge('P7', 1, isNeedless && { at: second.start, what, evidence: [first, second] })
+      const errors = history.all('error').filter(({ at }) => at >= between.start && at <= second.end)
+      history.judge('P7', 1, isNeedless && { at: second.start, what, evidence: [first, second, ...errors] })
     }
   }
 }

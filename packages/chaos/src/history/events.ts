@@ -148,6 +148,13 @@ export interface Lag extends ByProcess, Span {
   type: 'lag'
 }
 
+/** An `error` event of a worker's cache. It is shown as evidence, and excuses nothing. */
+export interface CacheError extends ByProcess {
+  type: 'error'
+  at: number
+  message: string
+}
+
 export interface Fault extends Span {
   type: 'fault'
   name: string
@@ -200,6 +207,7 @@ export type Event =
   | Hold
   | Attempt
   | Lag
+  | CacheError
   | Fault
   | Doubt
   | Wipe

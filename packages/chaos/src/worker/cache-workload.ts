@@ -27,6 +27,9 @@ export function startCacheWorkload(shared: Context, invalidation: 'tracking' | '
     loads: { maxConcurrent: MAX_LOADS },
   })
   const context: CacheContext = Object.assign(shared, { cache })
+  cache.on('error', ({ message }) =>
+    recorder.log({ type: 'error', process: recorder.process, at: now(), message }),
+  )
   watchForLag(context)
   new ClientWorkload(context).start()
   const entries = plan.worker < ENTRY_WORKERS ? new EntryWorkload(context) : undefined
