@@ -1,4 +1,4 @@
-import type { Envelope } from '../codec/envelope.js'
+import type { Envelope, Stamp } from '../codec/envelope.js'
 import type { EntryFill } from './copies.js'
 import type { HeldEntry } from './held.js'
 
@@ -22,6 +22,8 @@ export class KeyLookup {
   bytes: Buffer | undefined = undefined
   /** The stored value or claim, unless one of its stamps is out of date. The value may have expired. */
   entry: Envelope | undefined = undefined
+  /** The stamp that did not match its version key, if that is why there is no `entry`. */
+  mismatch: Stamp | undefined = undefined
   /** The value, if the fill has decoded it. */
   held: HeldEntry | undefined = undefined
   /** Why Redis's answer is missing or cannot be trusted. */

@@ -142,6 +142,36 @@ test('one silent node suspends its own copies and no others', async () => {
   expect(await pending).toBe('new')
 })
 
+test("a reader waits for a claim that was made after it had read the tag's version from another node", async () => {
+  const cache = { ...PATIENT, redisTimeout: '1m' }
+  const options = { ttl: '1m', tags: ['shelf'] }
+  const late = await join(group, { cache })
+  const tagNode = group.nodeOf('hk:default:~hk:tag:shelf')
+  const key = KEYS.find((one) => group.nodeOf(late.cache.entryKey(one)) !== tagNode)
+  const name = late.cache.entryKey(key)
+  await late.cache.invalidate(key)
+  await late.cache.get('connects to every node')
+  const slow = group.proxyOf(group.nodeOf(name)).connections
+  const first = await join(group, { cache })
+
+  for (const connection of slow) connection.holdRequests()
+  const second = vi.fn(() => 'second')
+  const waiting = late.cache.getOrLoad(key, second, options)
+  await until(() => group.proxyOf(tagNode).find(({ sent }) => sent.includes('tag:shelf')))
+  const loadUntilAwaited = async () => {
+    for (const connection of slow) connection.release()
+    await until(() => slow.some(({ sent }) => sent.includes('tag:shelf')))
+    await late.cache.invalidate(`{${name}}:follows the claim`)
+    return 'first'
+  }
+
+  expect([await first.cache.getOrLoad(key, loadUntilAwaited, options), await waiting]).toEqual([
+    'first',
+    'first',
+  ])
+  expect(second).not.toHaveBeenCalled()
+})
+
 test('with natMap, the SDK reaches every node through the mapped address only', async () => {
   const one = await join(group, { cache: PATIENT })
   for (const key of KEYS) await one.cache.getOrLoad(key, () => key, { ttl: '1m' })

@@ -16,7 +16,7 @@ import { EXPIRED_CLAIM_TTL_MS, type Value } from '../store/claims.js'
 import { KEYS_PER_SCRIPT, LEASE_MS, RENEW_MS } from '../store/limits.js'
 import type { EntryStore } from '../store/store.js'
 import { claimToken } from '../store/token.js'
-import { stampsOf } from '../store/versions.js'
+import { isCurrent, stampsOf } from '../store/versions.js'
 import { Batch } from './batch.js'
 import { Decisions } from './context.js'
 import type { Fallback } from './fallback.js'
@@ -102,7 +102,14 @@ export class Runner {
     batch.versions = await store.stamp(lookups, longestLifeOf(batch.call.settings))
     for (const load of batch.loads.filter(hasNoFailure))
       this.#stamp(load, stampsOf(load.lookup.versions, batch.versions))
-    const asking = batch.loads.filter(hasNoFailure)
+    const asking: Load[] = []
+    for (const load of batch.loads.filter(hasNoFailure)) {
+      // A version key can be read before its entry, on another node or connection. So a claim or value that
+      // was written in between looks out of date. It is read again, not replaced (P7).
+      const { mismatch } = load.lookup
+      if (mismatch && isCurrent(mismatch, batch.versions)) this.loads.settle(load, undefined)
+      else asking.push(load)
+    }
     if (asking.length > 0) batch.loadStart = await store.beginLoad(() => this.#requestClaims(batch, asking))
     batch.claimed = batch.loads.filter(({ holder }) => holder === batch.token)
     batch.loads = batch.loads.filter(

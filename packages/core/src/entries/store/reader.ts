@@ -136,11 +136,12 @@ export class EntryReader {
   /** A version that is missing matches nothing, so losing one can only cause a load. */
   #checkStamps(lookup: KeyLookup, versions: Map<string, Reading>): void {
     const { stamps, hasValue } = lookup.entry as Envelope
-    for (const [id, version] of stamps) {
+    for (const stamp of stamps) {
+      const [id, version] = stamp
       const current = this.#own.isUnconfirmed(this.#prefix + id) ? UNTRUSTED : versions.get(id)
       if (current instanceof Error) lookup.failure = current
-      if (current instanceof Error || current?.toString('latin1') !== version) lookup.entry = undefined
+      if (current instanceof Error || current?.toString('latin1') !== version) lookup.mismatch = stamp
     }
-    if (hasValue && !hasStampsFor(stamps, lookup.versions)) lookup.entry = undefined
+    if (lookup.mismatch || (hasValue && !hasStampsFor(stamps, lookup.versions))) lookup.entry = undefined
   }
 }

@@ -23,6 +23,11 @@ export interface Version {
   until: number
 }
 
+export function isCurrent([id, value]: Stamp, versions: Map<string, Version | Error>): boolean {
+  const version = versions.get(id)
+  return version !== undefined && 'stamp' in version && version.stamp[1] === value
+}
+
 /** The stamps for these ids, or why one of them has none. */
 export function stampsOf(
   ids: readonly string[],
