@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest'
 import { startRemote } from '../dist/harness/remote.js'
+import breadth from '../dist/suites/breadth.js'
 import { faultsOf, NOISE_BYTES } from '../src/breadth/growth.js'
 import { SET_UP, survey } from '../src/breadth/survey.js'
 import { growthTable, summaryTables } from '../src/breadth/tables.js'
 import { samples } from './fixtures/samples.js'
+import { runQuickly } from './run-quickly.js'
 
 const sizes = [1, 100, 1000, 10_000]
 const rowOf = (call, sampleAt) => ({ call, samples: sizes.map(sampleAt) })
@@ -76,3 +78,13 @@ test('the summary names the rows that outgrow their job, the slowest and the fai
   )
   expect(calls).toEqual([['quadratic'], ['quadratic', 'linear'], ['broken']])
 })
+
+test.each(['bytes in a value', 'rules', 'keys in one call', 'keys in the Keyv store', 'members or users'])(
+  'every SDK call in the table of %s gives its expected result',
+  async (input) => {
+    const [{ name, rows }] = await runQuickly(breadth, `${input}, standalone`)
+    expect(name).toBe(`${input}, standalone`)
+    expect(rows.length).toBeGreaterThan(1)
+    expect(rows.filter(({ fault }) => fault === 'FAILED')).toEqual([])
+  },
+)

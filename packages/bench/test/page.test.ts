@@ -1,7 +1,6 @@
 import { startCluster } from '@hotkeep/testkit'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 // The built files, because they start processes from the scripts beside them.
-import { runSuite } from '../dist/harness/run-suite.js'
 import { PAGES } from '../dist/page/app.js'
 import { CONTENDERS, LABELS } from '../dist/page/contenders.js'
 import { arrivalsDuring } from '../dist/page/counts/meter.js'
@@ -9,14 +8,7 @@ import { COUNTER_START, range } from '../dist/page/page.js'
 import { routeTo } from '../dist/page/route.js'
 import client from '../dist/suites/client.js'
 import page from '../dist/suites/page.js'
-
-async function runQuickly(suite, only = '') {
-  const log = vi.spyOn(console, 'log').mockImplementation(() => {})
-  onTestFinished(() => log.mockRestore())
-  const results = []
-  await runSuite(suite, { quick: true, only }, (result) => results.push(result))
-  return results
-}
+import { runQuickly } from './run-quickly.js'
 
 const withBench = (run) => runQuickly({ run })
 

@@ -25,7 +25,13 @@ export const values: Group = {
     const family = cache.family('hot:family', { ...TTL, load: () => rows })
     const wrapped = cache.wrap(() => rows, { ...TTL, key: () => 'hot:wrapped' })
     const reloaded = cache.wrap(() => rows, { ...TTL, key: () => 'wrapped' })
-    const method = cached<void, []>(cache, { ...TTL, key: () => 'hot:method' })(async () => rows, {} as never)
+    class Catalog {
+      @cached(cache, { ...TTL, key: () => 'hot:method' })
+      async list() {
+        return rows
+      }
+    }
+    const catalog = new Catalog()
     const hot = (result: unknown, read: Call['operation']) => fixture.held(cache, 1, giving(result, read))
     const shared = (call: Call) => (call.localHits ? flat(call) : call)
     return {
@@ -36,7 +42,7 @@ export const values: Group = {
       'getOrLoad, hot, frozen': shared(hot(rows, () => cache.getOrLoad('hot:frozen', noLoad, FROZEN))),
       'family.get, hot': hot(rows, () => family.get(1)),
       'wrap, hot': hot(rows, () => wrapped()),
-      '@cached, hot': hot(rows, () => method()),
+      '@cached, hot': hot(rows, () => catalog.list()),
       'client.get, cold': giving(text, () => client.get('text')),
       'getOrLoad, from Redis': giving(rows, () => cache.getOrLoad('rows', noLoad, TTL)),
       'invalidate, then getOrLoad loads': giving(rows, async () => {
