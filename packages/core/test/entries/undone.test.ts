@@ -27,26 +27,26 @@ describe('after Redis restarts from a snapshot', () => {
     expect(await reader.getOrLoad('kept', unreachable, TTL)).toBe('old')
   })
 
-  test('a Bloom filter rules out no id that it lost', async () => {
-    const { server, plain, instance } = await setUp()
-    const cache = await instance(COLD)
-    const filter = cache.bloom('ids')
-    await filter.rebuild(() => [1], { capacity: 100, errorRate: 1e-9 })
-    await plain.save()
-    await filter.add(2)
-    expect(await filter.mightHave([1, 2, 3])).toEqual([true, true, false])
+  test.each(['is still open', 'has closed'])(
+    'a Bloom filter rules out no id that it lost, when the cache that added it %s',
+    async (state) => {
+      const { server, plain, instance } = await setUp()
+      const [writer, reader] = [await instance(COLD), await instance(COLD)]
+      await writer.bloom('ids').rebuild(() => [1], { capacity: 100, errorRate: 1e-9 })
+      await plain.save()
+      await writer.bloom('ids').add(2)
+      const filter = reader.bloom('ids')
+      expect(await filter.mightHave([1, 2, 3])).toEqual([true, true, false])
+      if (state === 'has closed') await writer.close()
 
-    await server.restart({ fromSnapshot: true })
+      await server.restart({ fromSnapshot: true })
 
-    await until(() =>
-      cache.peek('any').then(
-        () => true,
-        () => false,
-      ),
-    )
-    expect(await plain.exists('hk:default:~hk:bloom:{ids}')).toBe(1)
-    expect([await filter.isBuilt(), await filter.mightHave([1, 2])]).toEqual([false, [true, true]])
-  })
+      // An open writer repeats its addition, which may delete the restored filter at any moment.
+      expect(server.log).toContain('DB loaded from disk')
+      await until(() => reader.peek('any').then(() => true))
+      expect([await filter.mightHave([1, 2]), await filter.isBuilt()]).toEqual([[true, true], false])
+    },
+  )
 })
 
 test('close() waits for the write of invalidateAfter, and takes no new one', async () => {
