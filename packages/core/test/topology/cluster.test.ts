@@ -204,7 +204,8 @@ describe.each(VARIANTS.filter(({ invalidation }) => invalidation === 'tracking')
   })
 
   test('a read succeeds when a write has timed out and the client has yet to connect again', async () => {
-    const client = { redisOptions: { commandTimeout: 1000 } }
+    // ioredis retries a closed connection's commands after this delay, which would open the new connection.
+    const client = { retryDelayOnFailover: 60_000, redisOptions: { commandTimeout: 1000 } }
     const one = await join(group, { ...variant, client, cache: PATIENT })
     const rejections = []
     const onRejection = (error) => rejections.push(error)
