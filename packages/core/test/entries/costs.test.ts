@@ -44,7 +44,9 @@ test('while a large batch loads and another instance waits for it, Redis does no
   await sleep(100)
   slow.finish()
   expect(await Promise.all(reads)).toEqual([keys, keys, '17', '18'])
-  expect(await plain.keys('*lease*')).toEqual([])
+  // The loader's instance removes its lease. A claim that was refused, or a late renewal, leaves one to expire.
+  expect(await server.calls('unlink')).toBeGreaterThan(0)
+  await until(async () => (await plain.keys('*lease*')).length === 0)
 })
 
 test.each([
